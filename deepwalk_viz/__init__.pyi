@@ -1,0 +1,14 @@
+from .analysis.evaluation import evaluate as evaluate
+from .analysis.projection import project as project
+from .analysis.sweeps import sweep as sweep
+from .api import Embedding as Embedding
+from .api import embed as embed
+from .api import load_embedding as load_embedding
+from .api import train as train
+from .errors import InputError as InputError
+from .graph import Graph as Graph
+from .io.convert import from_adjacency as from_adjacency
+from .io.convert import from_networkx as from_networkx
+from .io.read import read_graph as read_graph
+from .io.samples import load_sample as load_sample
+from .model.walks import sample_walks as sample_walks

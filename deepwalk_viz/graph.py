@@ -1,0 +1,101 @@
+"""The immutable graph that everything else passes round."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from deepwalk_viz.errors import InputError
+from deepwalk_viz.labels import Labels
+from deepwalk_viz.report import Report
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """Nodes with text ids. Every matrix in the package has its rows in the order of `nodes`."""
+
+    nodes: tuple[str, ...]
+    adjacency: sparse.csr_array  # positive weights, sorted indices, no self loops
+    directed: bool = False
+    labels: Labels | None = None
+    title: str = "Graph"
+    names: tuple[str, ...] | None = None  # for display, where a file has them beside the ids
+    attributes: pd.DataFrame | None = None  # other columns, one row a node
+    sequences: np.ndarray | None = None  # observed walks as rows of nodes, each followed by -1
+    report: Report = field(default_factory=Report)
+
+    def __post_init__(self) -> None:
+        self.adjacency.sum_duplicates()  # SciPy would otherwise do this later, in place
+        for part in (self.adjacency.data, self.adjacency.indices, self.adjacency.indptr):
+            part.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def __repr__(self) -> str:
+        return f"<Graph {self.title!r}: {len(self):,} nodes, {self.edge_count:,} edges>"
+
+    @property
+    def edge_count(self) -> int:
+        return self.adjacency.nnz if self.directed else self.adjacency.nnz // 2
+
+    @property
+    def display_names(self) -> tuple[str, ...]:
+        return self.names or self.nodes
+
+    @cached_property
+    def weighted(self) -> bool:
+        return bool((self.adjacency.data != 1).any())
+
+    @cached_property
+    def degrees(self) -> np.ndarray:
+        """Edges at each node, counting both directions in a directed graph."""
+        outgoing = np.diff(self.adjacency.indptr)
+        if not self.directed:
+            return outgoing
+        return outgoing + np.bincount(self.adjacency.indices, minlength=len(self))
+
+    @cached_property
+    def index(self) -> pd.Index:
+        return pd.Index(self.nodes, dtype=object)
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for graphs that train and score alike; the key of every cache."""
+        arrays = [self.adjacency.indptr, self.adjacency.indices]
+        if self.labels:
+            arrays += [self.labels.matrix.indptr, self.labels.matrix.indices]
+        if self.sequences is not None:
+            arrays.append(self.sequences)
+        texts = [self.nodes, self.directed, self.labels and self.labels.classes]
+        digest = hashlib.sha256(json.dumps(texts).encode())
+        digest.update(self.adjacency.data.astype(np.float64))
+        for array in arrays:
+            digest.update(array.astype(np.int64))
+        return digest.hexdigest()
+
+    def row(self, node: object) -> int:
+        """The row of the node with this id."""
+        try:
+            return int(self.index.get_loc(str(node)))
+        except KeyError:
+            examples = ", ".join(map(repr, self.nodes[:3]))
+            raise InputError(f"No node has the id {node!r}. Ids look like {examples}.") from None
+
+    def subgraph(self, rows: np.ndarray) -> "Graph":
+        """The nodes in these rows, with their labels and the edges between them."""
+        return replace(
+            self,
+            nodes=tuple(self.index[rows]),
+            adjacency=self.adjacency[rows][:, rows],
+            labels=self.labels and replace(self.labels, matrix=self.labels.matrix[rows]),
+            names=self.names and tuple(self.names[row] for row in rows),
+            attributes=None
+            if self.attributes is None
+            else self.attributes.iloc[rows].reset_index(drop=True),
+            sequences=None,
+        )

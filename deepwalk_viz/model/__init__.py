@@ -1,0 +1,1 @@
+"""DeepWalk itself: walks, tree, kernels and the training loop."""

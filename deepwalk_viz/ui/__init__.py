@@ -1,0 +1,1 @@
+"""The Streamlit shell, its state, controls and job store."""

@@ -1,0 +1,1 @@
+"""Plotly figures and browser components, shared by the app and notebooks."""
