@@ -1,0 +1,50 @@
+"""Use the cores for whole tasks, side by side, rather than inside each matrix product."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import TypeVar
+
+from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_lock = threading.Lock()
+_limit = ExitStack()
+_holders = 0
+_controller = cache(ThreadpoolController)  # finding the libraries takes milliseconds
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Make matrix products round alike whatever the number of cores.
+
+    The limit is process-wide, so the first thread in sets it and the last one out lifts it.
+    """
+    global _holders
+    with _lock:
+        if not _holders:
+            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+        _holders += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _holders -= 1
+            if not _holders:
+                _limit.close()
+
+
+def side_by_side(
+    work: Callable[[Task], Result], tasks: Iterable[Task], threads: int | None = None
+) -> Iterator[Result]:
+    """Like `map`, on threads. Closing the iterator drops the tasks that have not started."""
+    pool = ThreadPoolExecutor(threads or cpu_count())
+    try:
+        yield from pool.map(work, tasks)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
