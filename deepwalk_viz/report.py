@@ -6,6 +6,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Report:
     notes: tuple[str, ...] = ()
+    sample: str | None = None
 
     def __str__(self) -> str:
         return "\n".join(self.notes)

@@ -1,0 +1,127 @@
+"""Graphs to try: four that ship with the package, and public ones fetched on request."""
+
+import csv
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import platformdirs
+
+from deepwalk_viz.errors import InputError
+from deepwalk_viz.files import project_folder
+from deepwalk_viz.graph import Graph
+from deepwalk_viz.io.read import read_graph
+from deepwalk_viz.params import one_of
+
+DOWNLOAD_HOST = "https://raw.githubusercontent.com"
+
+
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    title: str
+    description: str
+    credit: str
+    files: tuple[str, ...]  # the graph, then its labels if they come apart
+
+    @property
+    def at_hand(self) -> bool:
+        """False if loading it needs a download."""
+        return all(map(_find, self.files))
+
+    @property
+    def download_bytes(self) -> int:
+        return sum(int(_source(file)["bytes"]) for file in self.files if not _find(file))
+
+
+# fmt: off
+SAMPLES = {sample.name: sample for sample in (
+    Sample("karate", "Karate club",
+           "34 members of a club that split in two, joined by friendship.",
+           "Zachary 1977", ("karate-edges.csv", "karate-labels.csv")),
+    Sample("les_miserables", "Les Misérables",
+           "77 characters, weighted by how often they appear together. No labels.",
+           "Knuth 1993", ("les-miserables-edges.csv",)),
+    Sample("digits", "Handwritten digits",
+           "1,797 images of the ten digits, each joined to the 8 most like it.",
+           "Alpaydin and Kaynak 1998", ("digits-edges.csv", "digits-labels.csv")),
+    Sample("power_law", "Power law (synthetic)",
+           "5,000 generated nodes with a few hubs, in 8 communities that overlap.",
+           "Synthetic", ("synthetic-power-law-edges.csv", "synthetic-power-law-labels.csv")),
+    Sample("football", "College football",
+           "115 teams joined by their games, labelled by conference.",
+           "Girvan and Newman 2002", ("football/football.gml",)),
+    Sample("polbooks", "Political books",
+           "105 books that are bought together: liberal, neutral or conservative.",
+           "V. Krebs; labels by M. Newman", ("polbooks/polbooks.gml",)),
+    Sample("cora", "Cora citations",
+           "2,708 papers on 7 topics in machine learning, joined by citation.",
+           "McCallum et al. 2000; Sen et al. 2008", ("cora/cora.cites", "cora/group-edges.csv")),
+    Sample("airports", "US airports",
+           "1,190 airports labelled by how busy they are: a role, not a community.",
+           "Ribeiro et al. 2017",
+           ("airports/usa-airports.edgelist", "airports/labels-usa-airports.txt")),
+    Sample("ppi", "Human proteins (PPI)",
+           "3,890 interacting proteins, with several of 50 labels each.",
+           "Grover and Leskovec 2016; BioGRID", ("ppi/Homo_sapiens.mat",)),
+    Sample("lastfm", "LastFM Asia",
+           "7,624 listeners who follow each other, labelled by country.",
+           "Rozemberczki and Sarkar 2020", ("lastfm_asia/edges.csv", "lastfm_asia/target.csv")),
+    Sample("blogcatalog", "BlogCatalog",
+           "10,312 bloggers and their 39 interests: the DeepWalk paper's Table 2.",
+           "Tang and Liu 2009; Zafarani and Liu 2009", ("blogcatalog/blogcatalog.mat",)),
+)}
+# fmt: on
+
+
+def load_sample(name: str, download: bool = False) -> Graph:
+    """One of `SAMPLES`. A public data set that is not at hand is fetched only if `download`.
+
+    >>> load_sample("karate")
+    <Graph 'Karate club': 34 nodes, 78 edges>
+    """
+    one_of("The sample", name, SAMPLES)
+    sample = SAMPLES[name]
+    if not download and not sample.at_hand:
+        raise InputError(
+            f"{sample.title} is not on this computer. Fetch it with load_sample({name!r}, "
+            f"download=True), or put {' and '.join(sample.files)} in the folder that "
+            "DEEPWALK_VIZ_DATA names."
+        )
+    graph = read_graph(*(_find(file) or _download(file) for file in sample.files))
+    return replace(graph, title=sample.title, report=replace(graph.report, sample=name))
+
+
+def _cache_folder() -> Path:
+    return platformdirs.user_cache_path("deepwalk-viz")
+
+
+def _find(file: str) -> Path | None:
+    folders = [project_folder("sample_graphs"), os.getenv("DEEPWALK_VIZ_DATA"), _cache_folder()]
+    paths = (Path(folder, file).expanduser() for folder in folders if folder)
+    return next((path for path in paths if path.is_file()), None)
+
+
+def _source(file: str) -> dict[str, str]:
+    lines = (project_folder("sample_graphs") / "downloads.tsv").read_text().splitlines()
+    return next(row for row in csv.DictReader(lines, delimiter="\t") if row["file"] == file)
+
+
+def _download(file: str) -> Path:
+    import pooch
+
+    source = _source(file)
+    url = "/".join([DOWNLOAD_HOST, source["github_repository"], source["commit"], source["path"]])
+    path = _cache_folder() / file
+    cure = f"Or save {url} as {file} in the folder that DEEPWALK_VIZ_DATA names."
+    try:
+        pooch.retrieve(url, source["sha256"], path.name, path.parent)
+    except OSError as error:
+        raise InputError(
+            f"Could not download {path.name}. Check the internet connection and try again. {cure}"
+        ) from error
+    except ValueError as error:
+        raise InputError(
+            f"The download of {path.name} has the wrong checksum and was discarded. Try again. {cure}"
+        ) from error
+    return path
