@@ -27,7 +27,7 @@ PARAMETERS = {p.name: p for p in (
               "How many numbers describe each node."),
     Parameter("walks_per_node", "γ", "-g", "Walks per node", 1, 100_000, 160,
               "How many walks start from each node."),
-    Parameter("walk_length", "t", "-t", "Walk length", 2, 10_000, 100,
+    Parameter("walk_length", "t", "-t", "Walk length", 2, 1_000, 100,
               "How many nodes each walk visits."),
 )}
 # fmt: on

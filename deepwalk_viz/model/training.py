@@ -1,0 +1,54 @@
+"""The training loop, as a generator of immutable snapshots."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from deepwalk_viz.graph import Graph
+from deepwalk_viz.model.cost import check_fits
+from deepwalk_viz.model.reference import GensimTrainer
+from deepwalk_viz.model.trainer import Trainer
+from deepwalk_viz.params import Params, whole_number
+from deepwalk_viz.run import Run
+
+
+def train(
+    graph: Graph,
+    params: Params,
+    *,
+    snapshots: int = 30,
+    should_stop: Callable[[], bool] | None = None,
+    on_progress: Callable[[float], object] | None = None,
+) -> Iterator[Run]:
+    """Yield up to `snapshots` runs: untrained first, then densest early, and the finished one last.
+
+    Neither snapshots nor callbacks change the result. A stopped run ends on what it has learnt.
+    """
+    snapshots = whole_number("snapshots", snapshots, 1, 10_000)
+    check_fits(graph, params)
+    resumed, seconds = time.perf_counter(), 0.0
+    trainer = Trainer(graph, params) if params.engine == "native" else GensimTrainer(graph, params)
+    params, total = replace(params, workers=trainer.workers), trainer.walker.total
+    trained = graph.degrees > 0
+    due = total * np.linspace(0, 1, snapshots)[:-1] ** 3
+
+    while trainer.done < total and not (should_stop and should_stop()):
+        if len(due) and trainer.done >= due[0]:
+            due = due[due > trainer.done]
+            seconds += time.perf_counter() - resumed
+            yield Run(graph, params, trainer.phi.copy(), trained, trainer.done, total, seconds)
+            resumed = time.perf_counter()
+        trainer.advance()
+        if on_progress:
+            on_progress(trainer.done / total)
+
+    seconds += time.perf_counter() - resumed
+    vectors = np.ascontiguousarray(trainer.phi)
+    yield Run(graph, params, vectors, trained, trainer.done, total, seconds, trainer.state)
+
+
+def fit(graph: Graph, params: Params, should_stop: Callable[[], bool] | None = None) -> Run:
+    """Train to the end, with no snapshots on the way."""
+    return next(train(graph, params, snapshots=1, should_stop=should_stop))
