@@ -1,0 +1,8 @@
+"""Start the app with `streamlit run app.py`."""
+
+import streamlit as st
+
+from deepwalk_viz.ui import shell
+
+# Streamlit finds the app by looking for this very assignment.
+app = st.App(shell.main, lifespan=shell.lifespan, on_script_error=shell.show_error)

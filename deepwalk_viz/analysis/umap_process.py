@@ -1,0 +1,120 @@
+"""UMAP in a process of its own, so that neither its compiling nor a crash reaches the caller.
+
+This is a plain subprocess because multiprocessing would run the current Streamlit page again in
+the child, as `__main__`, and would make Ctrl-C wait for the compiler.
+"""
+
+import atexit
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future, wait
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any
+
+import numpy as np
+
+from deepwalk_viz.analysis.projection import umap_points
+
+MOST_FOR_QUICK = 15_000  # larger projections get a second process, and hold up no small ones
+
+
+class UmapProcess:
+    """Answers requests in order. It starts on the first, and again after a crash."""
+
+    def __init__(self) -> None:
+        self.process: subprocess.Popen | None = None
+        self._requests: SimpleQueue[tuple[Future, Any]] = SimpleQueue()
+        self._warm_up: Future | None = None
+        self._lock = threading.Lock()
+        threading.Thread(target=self._forward, daemon=True).start()
+        atexit.register(self.close)
+
+    def ready(self) -> bool:
+        """Whether UMAP has been compiled. Asking sets that going."""
+        with self._lock:
+            crashed = self.process is not None and self.process.poll() is not None
+            if self._warm_up is None or (crashed and self._warm_up.done()):
+                vectors = np.random.default_rng(0).random((300, 8), np.float32)
+                self._warm_up = self.submit(vectors, epochs=20)
+            return self._warm_up.done() and not self._warm_up.exception()
+
+    def submit(self, vectors: np.ndarray, **options: Any) -> Future:
+        future: Future = Future()
+        self._requests.put((future, (vectors, options)))
+        return future
+
+    def close(self) -> None:
+        if self.process:
+            self.process.kill()
+
+    def _forward(self) -> None:
+        while True:
+            self._answer(*self._requests.get())
+
+    def _answer(self, future: Future, request: Any) -> None:
+        if not future.set_running_or_notify_cancel():
+            return
+        if self.process is None or self.process.poll() is not None:
+            command = [sys.executable, "-P", "-m", __name__]
+            self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert self.process.stdin and self.process.stdout
+        try:
+            pickle.dump(request, self.process.stdin)
+            self.process.stdin.flush()
+            future.set_result(pickle.load(self.process.stdout))
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self.process.kill()
+            with suppress(OSError):
+                self.process.communicate()
+            future.set_exception(ChildProcessError("The UMAP process ended without an answer."))
+
+
+quick, _large = UmapProcess(), UmapProcess()
+
+
+def ready() -> bool:
+    return quick.ready()
+
+
+def close() -> None:
+    quick.close()
+    _large.close()
+
+
+def umap_elsewhere(
+    vectors: np.ndarray, should_stop: Callable[[], bool] = lambda: False, **options: Any
+) -> np.ndarray:
+    """`umap_points` in the other process. Raises CancelledError once `should_stop()` is true."""
+    helper = quick if len(vectors) <= MOST_FOR_QUICK else _large
+    for _attempt in range(2):  # a crash may have been another request's doing
+        future = helper.submit(vectors, **options)
+        while not wait([future], timeout=0.1).done:
+            if should_stop():
+                if not future.cancel() and helper is _large:
+                    helper.close()
+                raise CancelledError
+        if not future.exception():
+            break
+    return future.result()
+
+
+def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when this ends
+    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    if hasattr(os, "nice"):
+        os.nice(5)  # pages and training come first
+    with suppress(EOFError, BrokenPipeError):
+        while True:
+            vectors, options = pickle.load(sys.stdin.buffer)
+            pickle.dump(umap_points(vectors, **options), answers)
+            answers.flush()
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,49 @@
+"""The address holds the sample, the settings and the visit, so that a link restores them."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from deepwalk_viz.errors import InputError
+from deepwalk_viz.params import CHOICES, PARAMETERS, Params
+from deepwalk_viz.ui import state
+from deepwalk_viz.ui.text import plain
+from deepwalk_viz.ui.visits import current_visit
+
+NUMBERS = {p.flag.lstrip("-"): name for name, p in PARAMETERS.items()} | {"seed": "seed"}
+SETTINGS = NUMBERS | {name: name for name in CHOICES}
+
+
+def read() -> None:
+    """Take up what the address says, when the page has just been opened."""
+    if "visit" in st.session_state:
+        return
+    visit, query = current_visit(), st.query_params
+    if "visit" in query and "sample" not in query and visit.graph is None:
+        st.warning("The graph of this link is no longer on the server. Please upload it again.")
+    try:
+        if "sample" in query and query["sample"] != visit.sample:
+            state.set_sample(query["sample"])
+    except InputError as error:
+        st.warning(plain(error))
+    for key in SETTINGS.keys() & query.keys():
+        text = query[key]
+        value = int(text) if key in NUMBERS and text.isdecimal() and len(text) < 20 else text
+        try:
+            state.set_params(replace(state.current_params(), **{SETTINGS[key]: value}))  # type: ignore[arg-type]
+        except InputError as error:
+            st.warning(f"In this link, {plain(error)}")
+
+
+def write() -> None:
+    params, defaults = state.current_params(), Params()
+    wanted = {"sample": state.current_sample()}
+    for key, name in SETTINGS.items():
+        value = getattr(params, name)
+        wanted[key] = str(value) if key in NUMBERS or value != getattr(defaults, name) else None
+    wanted["visit"] = current_visit().id
+    changed = {key: value for key, value in wanted.items() if st.query_params.get(key) != value}
+    for key in [key for key, value in changed.items() if value is None]:
+        del st.query_params[key], changed[key]
+    if changed:
+        st.query_params.update(changed)  # type: ignore[arg-type]

@@ -1,0 +1,76 @@
+"""Background work, as a page sees it: submit it, show its progress, read its results."""
+
+from collections.abc import Hashable
+
+import streamlit as st
+
+from deepwalk_viz.ui.job_queue import Job, JobQueue, Work
+from deepwalk_viz.ui.text import plain
+from deepwalk_viz.ui.visits import current_visit
+from deepwalk_viz.views.wording import duration
+
+Key = tuple[Hashable, ...]
+
+queue = JobQueue()
+
+
+def submit(
+    key: Key, work: Work, *, again: bool = False, memory: int = 0, last: bool = False
+) -> Job:
+    """Run the generator function `work` in the background, unless that is done or under way.
+
+    The key's first item names the kind of work and the rest decide its result. A visitor has one
+    job of each kind, so a new key replaces the job before it. A job that was stopped or failed
+    starts afresh only with `again`. `memory` is the bytes that the work needs, if they are many.
+    """
+    job = find(key)
+    if job is None or (again and (job.stopped or job.error)):
+        visit = current_visit()
+        forget(key[0])
+        job = visit.jobs[key[0]] = queue.submit(visit, key, work, memory, last)
+    return job
+
+
+def find(key: Key) -> Job | None:
+    """This visitor's job with this key, if there is one."""
+    job = current_visit().jobs.get(key[0])
+    return job if job and job.task.key == key else None
+
+
+def forget(kind: Hashable) -> None:
+    """Stop this visitor's job of this kind, and let go of its results."""
+    if job := current_visit().jobs.pop(kind, None):
+        job.stop()
+
+
+def status(job: Job, label: str) -> str:
+    if job.stopped:
+        return "Stopping…"
+    if job.place:
+        return f"Waiting: number {job.place} in the queue"
+    if job.seconds_left is None:
+        return f"{label}…"
+    return f"{label}: {job.progress:.0%}, {duration(job.seconds_left)} left"
+
+
+def show(job: Job, label: str, *, stoppable: bool = True) -> None:
+    """Show the place in the queue, progress and Stop, or the error; nothing once all is well.
+
+    The page reruns whenever the job yields or ends, so read `job.results` after this call.
+    """
+    if job.error:
+        st.error(plain(job.error))
+    if job.done:
+        return
+    drawn = len(job.results)
+
+    @st.fragment(run_every=0.5)
+    def progress() -> None:
+        if job.done or len(job.results) != drawn:
+            st.rerun()
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.progress(job.progress, status(job, label))
+            if stoppable:
+                st.button("Stop", key=f"stop {id(job)}", on_click=job.stop, icon=":material/stop:")
+
+    progress()

@@ -1,0 +1,43 @@
+"""A projection for a page, without making the page wait for UMAP."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from deepwalk_viz.analysis import umap_process
+from deepwalk_viz.analysis.projection import method_used, project
+from deepwalk_viz.run import Run
+from deepwalk_viz.ui import jobs
+from deepwalk_viz.ui.job_queue import Task
+
+
+def projected(
+    run: Run,
+    method: str = "umap",
+    *,
+    kind: str = "projection",
+    rows: np.ndarray | None = None,
+    dimensions: int = 2,
+    **options: Any,
+) -> tuple[np.ndarray, str]:
+    """The points of `project`, and the method that made them.
+
+    That is PCA, under a line of progress, until the UMAP arrives and the page reruns. Two
+    projections on one page need different values of `kind`.
+    """
+    draw = partial(project, run, rows=rows, dimensions=dimensions, **options)
+    count = int((run.trained if rows is None else run.trained[rows]).sum())
+    method = method_used((count, run.vectors.shape[1]), method, dimensions)
+    if method != "umap":
+        return draw("pca"), method
+
+    def work(task: Task) -> Iterator[np.ndarray]:
+        yield draw(umap=partial(umap_process.umap_elsewhere, should_stop=task.should_stop))
+
+    chosen = None if rows is None else np.asarray(rows).tobytes()
+    job = jobs.submit((kind, run, chosen, dimensions, *sorted(options.items())), work)
+    doing = "UMAP is being worked out" if umap_process.ready() else "UMAP compiles"
+    jobs.show(job, f"Showing PCA while {doing}", stoppable=False)
+    return (draw("pca"), "pca") if job.latest is None else (job.latest, "umap")

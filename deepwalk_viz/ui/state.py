@@ -1,0 +1,201 @@
+"""The current graph, settings and run, which all pages share."""
+
+import threading
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from weakref import WeakValueDictionary
+
+import streamlit as st
+
+from deepwalk_viz.analysis.live import LiveRun
+from deepwalk_viz.graph import Graph
+from deepwalk_viz.io.samples import SAMPLES, load_sample
+from deepwalk_viz.model.cost import check_fits, estimate
+from deepwalk_viz.params import Params
+from deepwalk_viz.run import Run
+from deepwalk_viz.ui import jobs
+from deepwalk_viz.ui.job_queue import Job, Task
+from deepwalk_viz.ui.shelf import size_of
+from deepwalk_viz.ui.text import plain
+from deepwalk_viz.ui.visits import current_visit
+from deepwalk_viz.views.wording import duration, memory
+
+DEFAULT_SAMPLE = "karate"
+SMALL_NODES, SMALL_SECONDS = 2_000, 5.0  # up to both, a run starts without being asked for
+HISTORY_RUNS, HISTORY_BYTES = 20, 64 * 2**20
+
+_graphs: WeakValueDictionary[tuple, Graph] = WeakValueDictionary()
+_graphs_lock = threading.Lock()
+
+
+def current_graph() -> Graph:
+    visit = current_visit()
+    if visit.graph is None:
+        set_sample(DEFAULT_SAMPLE)
+    assert visit.graph is not None
+    return visit.graph
+
+
+def current_sample() -> str | None:
+    """The current graph's name among the samples, or None for any other graph."""
+    current_graph()
+    return current_visit().sample
+
+
+def set_graph(graph: Graph) -> None:
+    """Make this the current graph. The run on the graph before it goes to the history."""
+    visit, graph = current_visit(), _shared(graph)
+    if graph is not visit.graph:
+        _retire()
+        for kind in list(visit.jobs):
+            jobs.forget(kind)
+        visit.live = None
+    name = graph.report.sample
+    is_sample = name in SAMPLES and SAMPLES[name].at_hand and _sample(name) is graph
+    visit.graph, visit.sample = graph, name if is_sample else None
+
+
+def set_sample(name: str) -> None:
+    """Make a sample current, if it is on this machine."""
+    set_graph(_sample(name))
+
+
+def current_params() -> Params:
+    return current_visit().params
+
+
+def set_params(params: Params) -> None:
+    current_visit().params = params
+
+
+def training_job() -> Job | None:
+    return current_visit().jobs.get("train")
+
+
+def current_live() -> LiveRun | None:
+    """The current run with its frames and scores. It stays until the next one has begun."""
+    visit, job = current_visit(), training_job()
+    if job and job.latest and job.latest.run:
+        visit.live = job.latest
+    return visit.live
+
+
+def current_run() -> Run | None:
+    """The newest snapshot on the current graph."""
+    live = current_live()
+    return live.run if live else None
+
+
+def set_run(run: Run) -> None:
+    """Make a run from elsewhere current, with its graph and settings."""
+    visit = current_visit()
+    _retire()
+    jobs.forget("train")
+    if run.graph is not visit.graph:
+        visit.graph, visit.sample = run.graph, None
+    visit.live = LiveRun.of(run)
+    visit.params = replace(run.params, workers=None)
+
+
+def run_history() -> list[Run]:
+    """This visit's runs that have ended, on any graph, oldest first."""
+    lives = [*current_visit().history, *filter(None, [_ended()])]
+    return [live.run for live in dict.fromkeys(lives) if live.run]
+
+
+def previous_live() -> LiveRun | None:
+    """The run on this graph before the current one."""
+    graph, live = current_graph(), current_live()
+    earlier = (e for e in reversed(current_visit().history) if e.graph is graph and e is not live)
+    return next(earlier, None)
+
+
+def is_small() -> bool:
+    graph = current_graph()
+    return len(graph) <= SMALL_NODES and estimate(graph, current_params()).seconds <= SMALL_SECONDS
+
+
+def is_up_to_date() -> bool:
+    """Whether the current settings are those of the run that is shown or under way."""
+    job, live, params = training_job(), current_live(), current_params()
+    if job:
+        return job.task.key == ("train", current_graph(), params)
+    return live is not None and replace(live.params, workers=None) == params
+
+
+def cost() -> str:
+    needs = estimate(current_graph(), current_params())
+    return f"about {duration(needs.seconds)} and {memory(needs.bytes)}"
+
+
+def start_training() -> Job:
+    """Train the current graph with the current settings, in the background."""
+    graph, params = current_graph(), current_params()
+    check_fits(graph, params)
+
+    def work(task: Task) -> Iterator[LiveRun]:
+        live = LiveRun(graph, params)
+        yield live
+        live.train(task.should_stop, task.on_progress)
+
+    _retire()
+    needed = estimate(graph, params).bytes
+    return jobs.submit(("train", graph, params), work, again=True, memory=needed)
+
+
+def require_run() -> Run:
+    """A run on the current graph that has ended. Without one, train or offer to, and stop there."""
+    job = training_job()
+    if not is_up_to_date() and is_small():
+        job = start_training()
+    if live := _ended():
+        assert live.run is not None
+        return live.run
+    if job:
+        jobs.show(job, f"Training on {plain(current_graph().title)}")
+    if job is None or job.done:
+        if _ended():
+            st.rerun()
+        title = plain(current_graph().title)
+        st.info(f"{title} has no vectors yet. Training with {current_params()} takes {cost()}.")
+        st.button("Train", type="primary", on_click=_train_on_click, icon=":material/play_arrow:")
+    st.stop()
+
+
+def _train_on_click() -> None:
+    start_training()
+
+
+def _ended() -> LiveRun | None:
+    live, job = current_live(), training_job()
+    if live is None or live.run is None or not live.run.walks_done:
+        return None
+    return live if job is None or job.done or (live is job.latest and live.ended) else None
+
+
+def _retire() -> None:
+    """Put the current run in the history, and drop the oldest that no longer fit."""
+    visit, live = current_visit(), _ended()
+    if live:
+        history = [*(earlier for earlier in visit.history if earlier is not live), live]
+        history = history[-HISTORY_RUNS:]
+        while len(history) > 2 and size_of(history, {id(visit.graph)}) > HISTORY_BYTES:
+            del history[0]
+        visit.history = tuple(history)
+
+
+@cache
+def _sample(name: str) -> Graph:
+    return _shared(load_sample(name))
+
+
+def _shared(graph: Graph) -> Graph:
+    """One object for graphs alike in all that a page shows, so that their jobs are shared too."""
+    with _graphs_lock:
+        twin = _graphs.setdefault(
+            (graph.digest, graph.title, graph.names, str(graph.report)), graph
+        )
+    if twin.attributes is None or graph.attributes is None:
+        return twin if twin.attributes is graph.attributes else graph
+    return twin if twin is graph or twin.attributes.equals(graph.attributes) else graph
