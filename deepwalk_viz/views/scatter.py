@@ -1,0 +1,77 @@
+"""The data of the live scatter, which `scatter.js` draws."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from deepwalk_viz.graph import Graph
+from deepwalk_viz.labels import Labels
+from deepwalk_viz.views import theme
+from deepwalk_viz.views.browser import Data, add_part, class_part, node_part, pack, pack_positions
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    positions: np.ndarray  # plotted rows x 2, in any units
+    caption: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    """Colour by a number. Nodes whose value is NaN are grey."""
+
+    title: str
+    values: np.ndarray  # one for each row of the graph
+    log: bool = False
+
+
+def scatter_data(
+    graph: Graph,
+    frames: Sequence[Frame],
+    *,
+    rows: np.ndarray | None = None,
+    color: Labels | Scale | None = None,
+    highlight: Iterable[int] = (),
+    note: str = "",
+    lasso: bool = False,
+    axes: bool = False,
+) -> Data:
+    """Plot `rows` of the graph (default: all), coloured by its labels unless `color` is given.
+
+    Several frames, aligned with each other, get a timeline. `highlight` rings and names some rows,
+    the first most strongly. `axes` is for coordinates that mean something, such as vectors at d=2.
+    """
+    rows = np.arange(len(graph)) if rows is None else np.asarray(rows)
+    if any(frame.positions.shape != (len(rows), 2) for frame in frames):
+        raise ValueError(f"Each frame needs {len(rows)} x 2 positions, one pair a plotted row.")
+    if isinstance(color, Scale):
+        colors = _scale_part(color, rows)
+    else:
+        colors = class_part(color or graph.labels, rows)
+    parts: Data = {}
+    return {
+        "graph": graph.digest,
+        "nodes": add_part(parts, node_part(graph, rows)),
+        "colors": add_part(parts, colors),
+        "frames": [add_part(parts, pack_positions(frame.positions)) for frame in frames],
+        "captions": [frame.caption for frame in frames],
+        "highlight": [int(row) for row in highlight],
+        "note": note,
+        "lasso": lasso,
+        "axes": axes,
+        "parts": parts,
+    }
+
+
+def _scale_part(scale: Scale, rows: np.ndarray) -> Data:
+    values = np.asarray(scale.values, dtype=float)[rows]
+    usable = values[np.isfinite(values) & ((values > 0) | (not scale.log))]
+    low, high = (float(usable.min()), float(usable.max())) if len(usable) else (1.0, 1.0)
+    ramp = {"title": scale.title, "log": scale.log, "low": low, "high": high}
+    return {
+        "classes": [],
+        "plain": theme.UNLABELLED,
+        "ramp": ramp | {"colors": theme.SEQUENTIAL},
+        "values": pack(values, "f4"),
+    }
