@@ -7,16 +7,27 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TypeVar
 
-from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
+
+from deepwalk_viz.model.cost import cores
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+ShouldStop = Callable[[], bool] | None
 
 _lock = threading.Lock()
 _limit = ExitStack()
 _holders = 0
 _controller = cache(ThreadpoolController)  # finding the libraries takes milliseconds
+
+
+class Stopped(Exception):
+    """Unwinds work that is of no use unless it finishes."""
+
+
+def raise_if(should_stop: ShouldStop) -> None:
+    if should_stop and should_stop():
+        raise Stopped
 
 
 @contextmanager
@@ -43,7 +54,7 @@ def side_by_side(
     work: Callable[[Task], Result], tasks: Iterable[Task], threads: int | None = None
 ) -> Iterator[Result]:
     """Like `map`, on threads. Closing the iterator drops the tasks that have not started."""
-    pool = ThreadPoolExecutor(threads or cpu_count())
+    pool = ThreadPoolExecutor(threads or cores())
     try:
         yield from pool.map(work, tasks)
     finally:
