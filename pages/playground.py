@@ -1,7 +1,46 @@
 """What do w, d, γ and t do? Walks, embedding and F1 on one screen."""
 
+from pathlib import Path
+
 import streamlit as st
 
-from deepwalk_viz.ui import state
+from deepwalk_viz.params import PARAMETERS
+from deepwalk_viz.ui import components, controls, live_view, state
 
-st.text(repr(state.require_run()))
+st.html(Path(__file__).with_suffix(".css"))
+state.train_if_small()
+pace = live_view.pace()
+
+with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
+    st.selectbox("Sample", ["Karate club"], width=230, label_visibility="collapsed")
+    st.popover("Upload", icon=":material/upload:")
+    controls.presets()
+    controls.rare_settings()
+    live_view.train_or_stop()
+    status = st.container(key="status")
+    st.popover("Export", icon=":material/download:")
+
+with st.grid(4, min_column_width=150, gap=("xsmall", "medium")):
+    for name in PARAMETERS:
+        controls.slider(name)
+
+walks, embedding, score = st.columns([10, 11, 8], gap="small")
+with walks:
+    live_view.heading("Walks", "each is read as a sentence")
+    with st.container(key="panel-walks"):
+        components.walk_player(state.current_graph(), state.current_params())
+
+
+@st.fragment(run_every=pace[0])
+def follow_the_run() -> None:
+    if live_view.pace() != pace:
+        st.rerun()
+    with status:
+        live_view.status()
+    with embedding:
+        live_view.embedding()
+    with score:
+        live_view.score()
+
+
+follow_the_run()

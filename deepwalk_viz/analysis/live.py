@@ -15,10 +15,12 @@ from deepwalk_viz.analysis.projection import align, linear_points, method_used
 from deepwalk_viz.analysis.scoring import F1, Split, can_score, make_split, score_vectors
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
+from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.model.training import train
 from deepwalk_viz.params import Params
 from deepwalk_viz.run import Run
 
+SMALL_NODES, SMALL_SECONDS = 2_000, 10.0
 SNAPSHOTS = 20
 MOST_POINTS = 12_000
 MOST_TRAINING_NODES, MOST_TEST_NODES = 2_000, 10_000
@@ -85,6 +87,11 @@ class LiveRun:
             _sample(self.split.train, MOST_TRAINING_NODES),
             _sample(self.split.test, MOST_TEST_NODES),
         )
+
+    @property
+    def f1(self) -> F1 | None:
+        """The newest score."""
+        return self.frames[-1].f1 if self.frames else None
 
     @property
     def method(self) -> str:
@@ -204,6 +211,11 @@ class LiveRun:
         labels = replace(self.graph.labels, matrix=self.graph.labels.matrix[rows])
         sides = np.split(np.arange(len(rows)), [len(self.scored.train)])
         return score_vectors(snapshot.scored, labels, Split(*sides))
+
+
+def is_small(graph: Graph, params: Params) -> bool:
+    """Whether a run is light enough to start without being asked for."""
+    return len(graph) <= SMALL_NODES and estimate(graph, params).seconds <= SMALL_SECONDS
 
 
 def _sample(rows: np.ndarray, most: int) -> np.ndarray:

@@ -15,8 +15,8 @@ SETTINGS = NUMBERS | {name: name for name in CHOICES}
 
 
 def read() -> None:
-    """Take up what the address says, when the page has just been opened."""
-    if "visit" in st.session_state:
+    """Take up what the address says, when the tab has just opened or followed a link."""
+    if "visit" in st.session_state and "visit" in st.query_params:
         return
     visit, query = current_visit(), st.query_params
     if "visit" in query and "sample" not in query and visit.graph is None:

@@ -67,6 +67,10 @@ class JobQueue:
         self._finished = Shelf(self.limits.result_bytes)
         self._changed = threading.Condition()
 
+    @property
+    def crowded(self) -> bool:
+        return len(self._active) > 2 * self.limits.running
+
     def submit(
         self, watcher: Watcher, key: Hashable, work: Work, memory: int = 0, last: bool = False
     ) -> "Job":

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -24,6 +25,12 @@ PAGES = {
     "tune": ("Tune", ":material/tune:"),
 }
 
+_FOLDER = Path(__file__).parent
+ICON, LOGO = ((_FOLDER / name).read_text() for name in ("icon.svg", "logo.svg"))
+STYLE = """<style>
+@media (min-width: 736px) { .stMainBlockContainer { padding-inline: 2.25rem; } }
+</style>"""
+
 
 def page(name: str) -> Any:
     """A page, for `st.switch_page` and `st.page_link`."""
@@ -36,7 +43,9 @@ def main() -> None:
     """Draw the page that the address names."""
     present = [name for name in PAGES if (project_folder("pages") / f"{name}.py").exists()]
     chosen = st.navigation([page(name) for name in present], position="top")
-    st.set_page_config(page_title=f"{chosen.title} · DeepWalk", layout="wide")
+    st.set_page_config(page_title=f"{chosen.title} · DeepWalk", layout="wide", page_icon=ICON)
+    st.logo(LOGO)
+    st.html(STYLE)
     with st.container():  # always there, so that a notice does not shift and remount the page
         address.read()
     visit = current_visit()

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 import streamlit as st
 
-from deepwalk_viz.analysis.live import LiveRun
+from deepwalk_viz.analysis.live import LiveRun, is_small
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.samples import SAMPLES, load_sample
 from deepwalk_viz.model.cost import check_fits, estimate
@@ -19,10 +19,9 @@ from deepwalk_viz.ui.job_queue import Job, Task
 from deepwalk_viz.ui.shelf import size_of
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import current_visit
-from deepwalk_viz.views.wording import duration, memory
+from deepwalk_viz.views import live as views
 
 DEFAULT_SAMPLE = "karate"
-SMALL_NODES, SMALL_SECONDS = 2_000, 5.0  # up to both, a run starts without being asked for
 HISTORY_RUNS, HISTORY_BYTES = 20, 64 * 2**20
 
 _graphs: WeakValueDictionary[tuple, Graph] = WeakValueDictionary()
@@ -111,11 +110,6 @@ def previous_live() -> LiveRun | None:
     return next(earlier, None)
 
 
-def is_small() -> bool:
-    graph = current_graph()
-    return len(graph) <= SMALL_NODES and estimate(graph, current_params()).seconds <= SMALL_SECONDS
-
-
 def is_up_to_date() -> bool:
     """Whether the current settings are those of the run that is shown or under way."""
     job, live, params = training_job(), current_live(), current_params()
@@ -125,11 +119,10 @@ def is_up_to_date() -> bool:
 
 
 def cost() -> str:
-    needs = estimate(current_graph(), current_params())
-    return f"about {duration(needs.seconds)} and {memory(needs.bytes)}"
+    return views.cost(current_graph(), current_params())
 
 
-def start_training() -> Job:
+def start_training() -> None:
     """Train the current graph with the current settings, in the background."""
     graph, params = current_graph(), current_params()
     check_fits(graph, params)
@@ -141,30 +134,33 @@ def start_training() -> Job:
 
     _retire()
     needed = estimate(graph, params).bytes
-    return jobs.submit(("train", graph, params), work, again=True, memory=needed)
+    jobs.submit(("train", graph, params), work, again=True, memory=needed)
+
+
+def train_if_small() -> None:
+    if not is_up_to_date() and is_small(current_graph(), current_params()):
+        start_training()
 
 
 def require_run() -> Run:
     """A run on the current graph that has ended. Without one, train or offer to, and stop there."""
-    job = training_job()
-    if not is_up_to_date() and is_small():
-        job = start_training()
-    if live := _ended():
-        assert live.run is not None
-        return live.run
+    train_if_small()
+    live = _ended()
+    if live is None or live.run is None:
+        _offer_training()
+        st.stop()
+    return live.run
+
+
+def _offer_training() -> None:
+    job, title = training_job(), plain(current_graph().title)
     if job:
-        jobs.show(job, f"Training on {plain(current_graph().title)}")
+        jobs.show(job, f"Training on {title}")
+    if _ended():
+        st.rerun()
     if job is None or job.done:
-        if _ended():
-            st.rerun()
-        title = plain(current_graph().title)
         st.info(f"{title} has no vectors yet. Training with {current_params()} takes {cost()}.")
-        st.button("Train", type="primary", on_click=_train_on_click, icon=":material/play_arrow:")
-    st.stop()
-
-
-def _train_on_click() -> None:
-    start_training()
+        st.button("Train", type="primary", on_click=start_training, icon=":material/play_arrow:")
 
 
 def _ended() -> LiveRun | None:

@@ -1,0 +1,84 @@
+"""The widgets that set the parameters."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from deepwalk_viz.params import CHOICES, LIMITS, PARAMETERS, PRESETS, make_params
+from deepwalk_viz.ui import state
+from deepwalk_viz.views.live import slider_values
+
+CHOICE_NAMES = {
+    "hierarchical": "Hierarchical softmax",
+    "negative": "Negative sampling",
+    "native": "Built in",
+    "gensim": "gensim",
+}
+CHOICE_HELP = {
+    "objective": "The paper uses hierarchical softmax. Negative sampling is the quicker cousin.",
+    "engine": "gensim trains the same walks, more slowly, as a reference to check against.",
+}
+
+
+def slider(name: str) -> None:
+    """One of w, d, γ and t, with its symbol, its name and a line of help."""
+    parameter, value = PARAMETERS[name], getattr(state.current_params(), name)
+    label = f"***{parameter.symbol}*** · {parameter.title}"
+    values = slider_values(name, value)
+    with st.container(gap=None, key=f"slider-{name}"):
+        if isinstance(values, range):
+            st.slider(label, values[0], values[-1], **_bound(name))
+        else:
+            st.select_slider(label, values, **_bound(name))
+        st.caption(parameter.help)
+
+
+def presets() -> None:
+    params = state.current_params()
+    own = {"seed": params.seed, "engine": params.engine}
+    matching = next((name for name in PRESETS if make_params(name, **own) == params), None)
+
+    def apply() -> None:
+        if name := st.session_state.preset:
+            state.set_params(make_params(name, **own))
+
+    if st.session_state.get("preset") != matching:
+        st.session_state.preset = matching
+    st.segmented_control(
+        "Preset",
+        list(PRESETS),
+        format_func=lambda name: f"{name.capitalize()} settings",
+        key="preset",
+        on_change=apply,
+        label_visibility="collapsed",
+        size="large",
+    )
+
+
+def rare_settings() -> None:
+    """The seed, the objective and the engine, folded away under the seed's value."""
+    with st.popover(f"Seed {state.current_params().seed}", icon=":material/tune:", key="rare"):
+        st.number_input(
+            "Seed", *LIMITS["seed"], help="The same seed gives the same result.", **_bound("seed")
+        )
+        for name, choices in CHOICES.items():
+            st.radio(
+                name.capitalize(),
+                choices,
+                format_func=CHOICE_NAMES.__getitem__,
+                help=CHOICE_HELP[name],
+                **_bound(name),
+            )
+
+
+def _bound(name: str) -> dict[str, Any]:
+    """Arguments that make a widget show one of the current settings, and change it."""
+    key, value = f"setting-{name}", getattr(state.current_params(), name)
+    if st.session_state.get(key) != value:  # setting it on every run would fight a drag
+        st.session_state[key] = value
+
+    def change() -> None:
+        state.set_params(replace(state.current_params(), **{name: st.session_state[key]}))
+
+    return {"key": key, "on_change": change}

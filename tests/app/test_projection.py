@@ -1,0 +1,121 @@
+import os
+import subprocess
+import sys
+from concurrent.futures import CancelledError
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.manifold import trustworthiness
+
+import deepwalk_viz as dw
+from deepwalk_viz.analysis import umap_process
+from deepwalk_viz.analysis.projection import align, umap_points
+from deepwalk_viz.graph import Graph
+from deepwalk_viz.params import Params
+from deepwalk_viz.run import Run
+
+
+def run_of(vectors, untrained=()):
+    n = len(vectors)
+    graph = Graph(tuple(map(str, range(n))), sparse.csr_array((n, n)))
+    trained = ~np.isin(np.arange(n), untrained)
+    return Run(graph, Params(), np.float32(vectors), trained, 1, 1, 0.0)
+
+
+def clusters(count=12, size=25):
+    random = np.random.default_rng(0)
+    return np.repeat(np.eye(count), size, axis=0) + random.normal(0, 0.12, (count * size, count))
+
+
+def test_umap_keeps_neighbours_that_pca_loses_and_repeats():
+    run = run_of(clusters())
+    umap, pca = dw.project(run), dw.project(run, "pca")
+    assert trustworthiness(run.vectors, umap) > 0.97 > trustworthiness(run.vectors, pca)
+    assert np.array_equal(umap, dw.project(run))
+    assert not np.array_equal(umap, dw.project(run, min_dist=0.8, n_neighbors=5))
+
+
+def test_pca_is_the_singular_value_decomposition():
+    run = run_of(clusters() * np.arange(1, 13))
+    left, values, _ = np.linalg.svd(run.vectors - run.vectors.mean(axis=0), full_matrices=False)
+    points = dw.project(run, "pca", dimensions=3)
+    assert abs(points) == pytest.approx(abs(left * values)[:, :3], abs=1e-2)
+
+
+@pytest.mark.parametrize("nodes", [2, 3, 4, 5, 6, 17])
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_tiny_graphs_get_distinct_finite_points(nodes, dimensions):
+    run = run_of(np.random.default_rng(0).normal(size=(nodes, 8)))
+    points = dw.project(run, dimensions=dimensions)
+    assert points.shape == (nodes, dimensions)
+    assert np.isfinite(points).all()
+    assert len(np.unique(points, axis=0)) == nodes
+
+
+def test_identical_vectors_get_finite_points():
+    assert np.isfinite(dw.project(run_of(np.ones((40, 8))))).all()
+
+
+def test_two_dimensions_are_shown_as_they_are():
+    run = run_of(clusters(count=2))
+    assert np.array_equal(dw.project(run), run.vectors)
+
+
+def test_untrained_nodes_have_no_point_and_no_influence():
+    vectors = clusters()
+    points = dw.project(run_of(vectors, untrained=[0]))
+    assert np.isnan(points[0]).all()
+    assert np.array_equal(points[1:], dw.project(run_of(vectors[1:])))
+
+
+@pytest.mark.parametrize(
+    "options", [{"method": "tsne"}, {"dimensions": 4}, {"n_neighbors": 1}, {"min_dist": 2}]
+)
+def test_bad_options_are_named(options):
+    with pytest.raises(dw.InputError, match=next(iter(options))):
+        dw.project(run_of(clusters()), **options)
+
+
+def test_align_undoes_a_turn_a_mirror_and_a_shift():
+    target = np.random.default_rng(0).normal(size=(30, 2))
+    assert align(target @ [[0.6, 0.8], [0.8, -0.6]] + 5, target) == pytest.approx(target)
+
+
+def test_the_umap_process_is_replaced_after_a_crash():
+    vectors = np.float32(clusters())
+    expected = umap_points(vectors)
+    assert np.array_equal(umap_process.umap_elsewhere(vectors), expected)
+    first = umap_process.quick.process
+
+    def crash_once():
+        first.kill()
+        return False
+
+    umap_process.quick.submit(vectors, epochs=200_000)  # so that the crash comes during a request
+    assert np.array_equal(umap_process.umap_elsewhere(vectors, crash_once), expected)
+    assert umap_process.quick.process is not first
+
+
+def test_waiting_for_the_umap_process_can_be_stopped():
+    with pytest.raises(CancelledError):
+        umap_process.umap_elsewhere(np.float32(clusters()), lambda: True, epochs=3_000)
+
+
+CONCURRENT = """
+from concurrent.futures import ThreadPoolExecutor
+import numba, numpy as np
+from deepwalk_viz.analysis.projection import umap_points
+from deepwalk_viz.analysis.umap_process import umap_elsewhere
+
+vectors = np.random.default_rng(0).random((600, 8), np.float32)
+with ThreadPoolExecutor(8) as pool:
+    pictures = list(pool.map(lambda draw: draw(vectors), [umap_points, umap_elsewhere] * 4))
+print(numba.threading_layer(), all(np.array_equal(p, pictures[0]) for p in pictures))
+"""
+
+
+def test_concurrent_projections_survive_the_workqueue_layer():
+    environment = os.environ | {"NUMBA_THREADING_LAYER": "workqueue"}
+    output = subprocess.check_output([sys.executable, "-c", CONCURRENT], env=environment, text=True)
+    assert output.split() == ["workqueue", "True"]
