@@ -1,12 +1,158 @@
 """What was read, merged, dropped and assumed on the way to a graph."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from html import escape
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """`count(1200, "node")` is "1,200 nodes"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The rows that met one fate."""
+
+    fate: str
+    rows: int
+    examples: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        more = ", …" if self.rows > len(self.examples) else ""
+        examples = f" ({', '.join(self.examples)}{more})" if self.examples else ""
+        return f"{self.rows:,} {self.fate}{examples}"
+
+
+@dataclass(frozen=True)
+class LabelReport:
+    """`rows` equals `matched` + `unmatched` + `blank`."""
+
+    source: str = ""
+    layout: str = ""
+    column: str | None = None
+    columns: tuple[str, ...] = ()  # all that could be chosen
+    rows: int = 0
+    matched: int = 0
+    unmatched: int = 0
+    unmatched_examples: tuple[str, ...] = ()
+    blank: int = 0
+    skipped: tuple[Tally, ...] = ()
+    classes: int = 0
+    unlabelled: int = 0  # nodes
+    unlabelled_examples: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def sentences(self) -> list[str]:
+        if not self.classes:
+            return ["The nodes have no classes.", *self.notes]
+        origin = f"{self.column!r} in {self.source}" if self.column else self.source
+        lines = [f"{count(self.classes, 'class', 'classes')}, from {origin}."]
+        if self.rows:
+            fates = [
+                Tally("matched a node", self.matched),
+                Tally("unmatched, with an id not in the graph", self.unmatched,
+                      self.unmatched_examples),
+                Tally("had no class", self.blank),
+            ]  # fmt: skip
+            lines += _account(count(self.rows, "label row"), fates, self.skipped)
+        if self.unlabelled:
+            fate = "node has no label" if self.unlabelled == 1 else "nodes have no label"
+            lines.append(f"{Tally(fate, self.unlabelled, self.unlabelled_examples)}.")
+        return [*lines, *self.notes]
 
 
 @dataclass(frozen=True)
 class Report:
-    notes: tuple[str, ...] = ()
+    """`rows`, the edge records in the input, equals `kept` + `merged` + the rows in `dropped`."""
+
+    source: str = ""
+    format: str = ""
     sample: str | None = None
+    options: tuple[tuple[str, str | bool], ...] = ()  # what read_graph was told, to tell it again
+    # How a table was understood
+    delimiter: str | None = None
+    header: bool | None = None
+    columns: tuple[str, ...] = ()
+    source_column: str | None = None
+    target_column: str | None = None
+    weight_column: str | None = None
+    unused: tuple[str, ...] = ()
+    preview: tuple[tuple[str, ...], ...] = ()  # its first rows
+    # What became of the rows
+    rows: int = 0
+    kept: int = 0
+    merged: int = 0
+    dropped: tuple[Tally, ...] = ()
+    skipped: tuple[Tally, ...] = ()  # lines that hold no record: comments, titles, the header
+    # The outcome
+    nodes: int = 0
+    edges: int = 0
+    isolated: int = 0
+    declared_directed: bool | None = None
+    directed: bool = False
+    weighted: bool = False
+    labels: LabelReport = LabelReport()
+    notes: tuple[str, ...] = ()
+
+    def noting(self, *notes: str) -> "Report":
+        return replace(self, notes=(*self.notes, *notes))
+
+    def sections(self) -> dict[str, list[str]]:
+        """The report in plain sentences, by topic."""
+        if not self.format:
+            return {"Notes": list(self.notes)}
+        merged = "merged into an earlier edge" + (", adding their weights" if self.weighted else "")
+        fates = [Tally("kept", self.kept), Tally(merged, self.merged)]
+        fates += [replace(tally, fate=f"dropped {tally.fate}") for tally in self.dropped]
+        size = f"{count(self.nodes, 'node')} and {count(self.edges, 'edge')}."
+        if self.isolated:
+            size += f" {count(self.isolated, 'node is', 'nodes are')} isolated (without edges)."
+        sections = {
+            "Graph": [f"Read {self.source} as {self.format}.", size],
+            "Rows": _account(count(self.rows, "row"), fates, self.skipped),
+            "Edges": self._edge_sentences(),
+            "Labels": self.labels.sentences(),
+            "Notes": list(self.notes),
+        }
+        return {topic: lines for topic, lines in sections.items() if lines}
+
+    def _edge_sentences(self) -> list[str]:
+        lines = []
+        if self.source_column:
+            lines.append(f"Each joins {self.source_column!r} to {self.target_column!r}.")
+        declared = {
+            None: "The input declares no direction",
+            True: "The input is declared directed",
+            False: "The input is declared undirected",
+        }[self.declared_directed]
+        used = "directed, as you asked" if self.directed else "undirected, as in the paper"
+        lines.append(f"{declared}; edges are {used}.")
+        origin = f", from {self.weight_column!r}" if self.weight_column else ""
+        lines.append(f"Weights are used{origin}." if self.weighted else "No weights are used.")
+        if self.unused:
+            more = f" and {len(self.unused) - 12:,} more" if len(self.unused) > 12 else ""
+            lines.append(f"Unused: {', '.join(map(repr, self.unused[:12]))}{more}.")
+        return lines
 
     def __str__(self) -> str:
-        return "\n".join(self.notes)
+        return "\n".join(
+            f"{topic if number == 0 else '':8}{line}"
+            for topic, lines in self.sections().items()
+            for number, line in enumerate(lines)
+        )
+
+    def _repr_html_(self) -> str:
+        style = 'style="text-align:left;vertical-align:top"'
+        rows = (
+            f"<tr><th {style}>{topic}</th><td {style}>{'<br>'.join(map(escape, lines))}</td></tr>"
+            for topic, lines in self.sections().items()
+        )
+        # The classes keep a notebook from typesetting what lies between two dollar signs.
+        return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(rows)}</table>'
+
+
+def _account(total: str, fates: list[Tally], skipped: tuple[Tally, ...]) -> list[str]:
+    lines = [f"{total}: {'; '.join(str(tally) for tally in fates if tally.rows)}."]
+    if skipped:
+        lines.append(f"Other lines: {'; '.join(map(str, skipped))}.")
+    return lines

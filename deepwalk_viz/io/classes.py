@@ -1,0 +1,154 @@
+"""From columns of facts about nodes to their classes and display names."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from deepwalk_viz.graph import Graph
+from deepwalk_viz.io.headers import words
+from deepwalk_viz.io.options import position_of
+from deepwalk_viz.labels import Labels
+from deepwalk_viz.report import LabelReport
+
+# Words that name a class column, the surest first.
+CLASS_WORDS = """class classes label labels category categories community communities group groups
+    club cluster partition target gt groundtruth gnd y louvain department topic topics subject tags
+    genre genres party faction type value""".split()  # noqa: SIM905
+_NOT_CLASSES = set(
+    """id x y z r g b size color colour shape width height degree indegree outdegree centrality
+    pagerank eccentricity triangles weight index mode lat lon latitude longitude start end
+    vector""".split()  # noqa: SIM905
+)
+_NAME_COLUMNS = ["label", "name", "title", "display name", "full name"]
+
+
+def name_column(table: pd.DataFrame) -> str | None:
+    """A column that tells nodes apart, as Gephi's Label does, names them and is no class."""
+    for wanted in _NAME_COLUMNS:
+        for name in table:
+            if " ".join(words(name)) == wanted:
+                filled = table[name][table[name] != ""]
+                may_be_class = name == "label" and (
+                    len(table.columns) == 1
+                    and (len(filled) < 4 or filled.str.contains("[;|]").any())
+                )
+                if len(filled) and filled.nunique() > 0.8 * len(filled) and not may_be_class:
+                    return name
+    return None
+
+
+def class_column(table: pd.DataFrame) -> str | None:
+    """A column named as a class; failing that, the one that sorts nodes into the fewest groups."""
+    ranked, names = [], name_column(table)
+    for name in table:
+        filled, spelt = table[name][table[name] != ""], words(name)
+        distinct = filled.nunique()
+        if (
+            name == names
+            or distinct < 2
+            or filled.str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*").mean() > 0.5
+        ):
+            continue
+        is_coordinate = name == "y" and "x" in table
+        named = [CLASS_WORDS.index(word) for word in spelt if word in CLASS_WORDS]
+        numeric = bool(filled.str.fullmatch(r"[-\d.]+").all())
+        repeats = distinct <= len(filled) / 2
+        if named and not is_coordinate and (repeats or min(named) < 12 or len(filled) < 10):
+            ranked.append((0, min(named), len(spelt), numeric, name))
+        elif (repeats or len(filled) < 10 > 0 and distinct < len(filled)) and distinct <= 100:
+            if _NOT_CLASSES.isdisjoint(spelt):
+                ranked.append((1, len(filled) < len(table) / 2, numeric, distinct, name))
+    return min(ranked, key=lambda entry: entry[:-1])[-1] if ranked else None
+
+
+def split_cells(cells: pd.Series) -> pd.Series:
+    """One entry a class, under the index of its cell. A cell may hold several: "a;b", "[1, 2]"."""
+    cells = cells[(cells != "") & (cells != "#N/A")]
+    distinct = pd.Series(cells.unique(), dtype="str")
+    if distinct.str.fullmatch(r"\[.*\]").any():
+        items = re.compile(r'"((?:[^"\\]|\\.)*)"|\'([^\']*)\'|([^,\s][^,]*)')
+
+        def split(cell: str) -> list[str]:
+            found = items.findall(cell[1:-1]) if cell[0] + cell[-1] == "[]" else [(cell,)]
+            return [re.sub(r'\\(["\\])', r"\1", "".join(groups)) for groups in found]
+
+        parts = cells.map({cell: split(cell) for cell in distinct})
+    elif separator := _separator(distinct):
+        parts = cells.str.split(separator, regex=False)
+    else:
+        return cells
+    parts = parts.explode().dropna().astype("str").str.strip()
+    return parts[parts != ""]
+
+
+def _separator(distinct: pd.Series) -> str | None:
+    for separator in ";|":
+        if distinct.str.contains(separator, regex=False).any():
+            return separator
+    if distinct.str.fullmatch(r"\d+( +\d+)*").all() and distinct.str.contains(" ").any():
+        return " "
+    # "Sales, North" is one class. "a,b" is two if a part also stands alone or in another place.
+    lists = [[part.strip() for part in cell.split(",")] for cell in distinct]
+    alone = {parts[0] for parts in lists if len(parts) == 1}
+    first = {parts[0] for parts in lists if len(parts) > 1}
+    later = {part for parts in lists for part in parts[1:]}
+    tight = distinct.str.contains(r",[^\s\d]").any() or any(len(parts) > 2 for parts in lists)
+    return "," if later and (tight or alone & (first | later) or first & later) else None
+
+
+def make_labels(size: int, rows: np.ndarray, classes: pd.Series) -> Labels | None:
+    """Labels from pairs of a node's row and a class. Classes are in natural order: 2 before 10."""
+    if not len(rows):
+        return None
+    codes, found = pd.factorize(classes)
+    names = sorted(found, key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(30), name), name))
+    columns = pd.Index(names).get_indexer(found)[codes]
+    matrix = sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), (size, len(names)))
+    return Labels(tuple(names), matrix)
+
+
+def with_labels(graph: Graph, labels: Labels | None, report: LabelReport) -> Graph:
+    if labels:
+        bare = np.flatnonzero(labels.per_node == 0)
+        notes = ["Some nodes have several labels."] if labels.multi_label else []
+        report = replace(
+            report,
+            classes=len(labels.classes),
+            unlabelled=len(bare),
+            unlabelled_examples=tuple(repr(graph.nodes[row]) for row in bare[:3]),
+            notes=(*report.notes, *notes),
+        )
+    elif report.columns:
+        choices = ", ".join(map(repr, report.columns[:12]))
+        report = replace(report, notes=(*report.notes, f"One of these may hold them: {choices}."))
+    return replace(graph, labels=labels, report=replace(graph.report, labels=report))
+
+
+def with_names(graph: Graph, table: pd.DataFrame) -> Graph:
+    """Take display names from a table with one row a node."""
+    if (column := name_column(table)) is None:
+        return graph
+    names = tuple(
+        name or node for name, node in zip(table[column].tolist(), graph.nodes, strict=True)
+    )
+    return graph if names == graph.nodes else replace(graph, names=names)
+
+
+def label_by_attribute(graph: Graph, column: str | bool | None = None) -> Graph:
+    """Classes from a node attribute: the one named, none if False, else the likeliest."""
+    table = pd.DataFrame() if graph.attributes is None else graph.attributes
+    report = LabelReport(source=graph.report.source, columns=tuple(table))
+    if column is None and graph.labels:
+        return with_labels(graph, graph.labels, report)
+    if column is None:
+        column = class_column(table)
+    elif column is not False:
+        column = list(table)[position_of(column, list(table), "node attribute")]
+    if not column:
+        return with_labels(graph, None, report)
+    classes = split_cells(table[column])
+    labels = make_labels(len(graph), classes.index.to_numpy(), classes)
+    return with_labels(graph, labels, replace(report, column=str(column)))

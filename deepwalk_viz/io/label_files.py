@@ -1,0 +1,224 @@
+"""A second file with the nodes' classes, joined to the graph by id."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from deepwalk_viz.errors import InputError
+from deepwalk_viz.graph import Graph
+from deepwalk_viz.io import classes as rules
+from deepwalk_viz.io.headers import NODE_WORDS, header_from_comment, without_titles, words
+from deepwalk_viz.io.numbers import is_number
+from deepwalk_viz.io.options import LABEL_FORMATS, position_of
+from deepwalk_viz.io.rows import BLANK, Rows
+from deepwalk_viz.report import LabelReport
+
+_MOST_ATTRIBUTES = 60  # more columns than this are features, not facts to colour by
+
+
+@dataclass(frozen=True)
+class Join:
+    """How a file's cells find their nodes."""
+
+    column: int
+    node_of: np.ndarray  # for each distinct text, its node's row or -1
+    found: int
+    note: tuple[str, ...] = ()
+
+
+def find_join(graph: Graph, rows: Rows) -> Join:
+    """The column that finds the most nodes: by id or, where that does better, by name or number."""
+    keys = {"id": pd.Index(graph.nodes, dtype="str")}
+    if graph.names:
+        keys["name"] = pd.Index(graph.names, dtype="str")
+    if graph.attributes is not None and "id" in graph.attributes:
+        keys["number in the graph file"] = pd.Index(graph.attributes["id"])
+    top = rows.header or rows.sample[0]
+    joins = []
+    for kind, key in keys.items():
+        if not key.is_unique:
+            continue
+        node_of = key.get_indexer(rows.texts)
+        note = () if kind == "id" else (f"Rows were matched to nodes by their {kind}.",)
+        for column in range(min(rows.width, 20)):
+            found = int((node_of[pd.unique(rows.codes(column))] >= 0).sum())
+            name = "".join(top[column : column + 1])
+            # Row numbers and numbered classes find nodes by chance, so a name counts for more.
+            trust = 4 if _is_id_name(name) else 0.1 if _is_class_name(name) else 1
+            trust *= 0.4 if not name else 2 if column == 0 else 1
+            joins.append((found * trust, Join(column, node_of, found, note)))
+    return max(joins, key=lambda entry: entry[0])[1]
+
+
+def _is_id_name(name: str) -> bool:
+    return bool(words(name)) and set(words(name)) <= NODE_WORDS
+
+
+def _is_class_name(name: str) -> bool:
+    return not set(words(name)).isdisjoint(rules.CLASS_WORDS)
+
+
+def join_labels(
+    graph: Graph, rows: Rows, source: str, column: str | bool | None, layout: str | None
+) -> Graph:
+    if not len(rows):
+        raise InputError("It is empty.")
+    if rows.width < 2 and layout != "class_per_line":
+        raise InputError("It has one column. Each row needs a node's id and then its class.")
+    rows = rows if rows.header else without_titles(rows)
+    rows = _find_header(rows, find_join(graph, rows))
+    if not len(rows):
+        raise InputError("It has a header but no rows.")
+    join = find_join(graph, rows)
+    layout = layout or ("table" if isinstance(column, str) else _guess_layout(rows, join))
+    report = LabelReport(source, LABEL_FORMATS[layout], skipped=rows.skipped, notes=join.note)
+
+    if layout == "table":
+        ids = rows.codes(join.column)
+        table = _table(rows, join)
+        graph = _with_attributes(graph, table, join.node_of[ids])
+        chosen, classes = _table_classes(rows, table, column)
+        report = replace(report, column=chosen, columns=tuple(table)[-200:])
+    elif layout == "node_per_line":
+        ids = rows.codes(0)
+        row, _, codes = rows.flat(1)
+        classes = pd.Series(rows.texts[codes], index=row)
+        report = replace(report, notes=(*report.notes, "Each line is a node and its classes."))
+    else:
+        heads = rows.codes(0)
+        named = bool((join.node_of[heads] < 0).all())
+        row, _, ids = rows.flat(int(named))
+        names = rows.texts[heads] if named else pd.RangeIndex(1, len(rows) + 1).astype("str")
+        classes = pd.Series(names[row])
+        note = f"Each of the {len(rows):,} lines is one class; every member counts as a row."
+        report = replace(report, notes=(*report.notes, note))
+
+    nodes = join.node_of[ids]
+    if (nodes < 0).all():
+        theirs, ours = (", ".join(map(repr, some[:3])) for some in (rows.texts[ids], graph.nodes))
+        raise InputError(
+            f"None of its ids is in the graph: it has {theirs}, and the graph has {ours}. "
+            "Ids are compared as text, so spell them alike in both files."
+        )
+    classes = classes[nodes[classes.index] >= 0] if column is not False else classes[:0]
+    matched, unmatched = classes.index.nunique(), int((nodes < 0).sum())
+    report = replace(
+        report,
+        rows=len(ids),
+        matched=matched,
+        unmatched=unmatched,
+        unmatched_examples=tuple(map(repr, rows.texts[pd.unique(ids[nodes < 0])[:3]])),
+        blank=len(ids) - matched - unmatched,
+    )
+    labels = rules.make_labels(len(graph), nodes[classes.index], classes)
+    return rules.with_labels(graph, labels, report)
+
+
+def _find_header(rows: Rows, join: Join) -> Rows:
+    """A header stands above the first row that names a node, and its cells are not classes."""
+    if rows.header:
+        return rows
+    is_node = join.node_of[rows.codes(join.column)] >= 0
+    first = rows.sample[0]
+    if any(map(_is_id_name, first)) and any(map(_is_class_name, first)):
+        if not is_node[0] or (rows.codes(1) == rows.codes(1)[0]).sum() == 1:
+            return rows.with_header()
+    above = rows.sample[: min(int(is_node.argmax()), 30)]
+    for index, row in enumerate(above):
+        cell = "".join(row[join.column : join.column + 1])
+        if len(row) > 1 and (_is_id_name(cell) or (not row[0] and len(row) >= rows.usual_width)):
+            return rows.with_header(index)
+    for index, row in enumerate(above):
+        others = [rows.codes(n) for n in range(min(len(row), 20)) if n != join.column]
+        is_new = all((codes == codes[index]).sum() == 1 for codes in others)
+        fits = len(row) >= max(2, rows.usual_width - rows.quoted)
+        if fits and is_new and not any(map(is_number, row)):
+            return rows.with_header(index)
+    return header_from_comment(rows, lambda names: _is_id_name(names[0]))
+
+
+def _guess_layout(rows: Rows, join: Join) -> str:
+    if rows.width == 2 or (rows.header and rows.width == len(rows.header)):
+        return "table"
+    row, _, codes = rows.flat(1)
+    further = np.unique(codes)
+    if len(further) > len(rows) and (join.node_of[further] >= 0).mean() > 0.5 and not rows.header:
+        return "class_per_line"
+    if join.column != 0:
+        return "table"
+    # Further fields are further classes if they draw on the same values, and no line repeats one.
+    shared = np.isin(rows.codes(2)[rows.codes(2) != BLANK], rows.codes(1)).any()
+    repeats = len(np.unique(row.astype(np.int64) << 32 | codes)) < 0.95 * len(codes)
+    uneven = (rows.widths != rows.width).any()
+    if rows.delimiter == " " and uneven and not shared and not is_number(rows.texts[further[0]]):
+        if np.isin(rows.codes(1), rows.flat(2)[2]).sum() == 0 and len(rows) > 10:
+            line = int(np.argmax(rows.widths > 2))
+            raise InputError(
+                f"Line {rows.lines[line]} may hold one class with spaces or several classes: "
+                f"{' '.join(rows.row(line))[:60]!r}. Part the columns with tabs or commas, or "
+                'choose the layout (label_format="node_per_line").'
+            )
+    return (
+        "node_per_line"
+        if not repeats and (shared or (uneven and len(further) <= max(len(rows), 10)))
+        else "table"
+    )
+
+
+def _table(rows: Rows, join: Join) -> pd.DataFrame:
+    """Every column but the ids and any unnamed row numbers."""
+    counter = 0 if rows.header and not rows.header[0] else None
+    columns = {
+        name: rows.column(number)
+        for number, name in enumerate(rows.names)
+        if number not in (join.column, counter)
+    }
+    return pd.DataFrame(columns, index=range(len(rows)), dtype="str")
+
+
+def _with_attributes(graph: Graph, table: pd.DataFrame, nodes: np.ndarray) -> Graph:
+    if len(table.columns) > _MOST_ATTRIBUTES:
+        return graph
+    facts = table.set_axis(nodes)[nodes >= 0]
+    if facts.index.has_duplicates:  # keep the columns that have one value a node
+        facts = facts.loc[:, facts.groupby(level=0).nunique().max() == 1]
+    facts = facts[~facts.index.duplicated()].reindex(range(len(graph)), fill_value="")
+    if facts.columns.empty:
+        return graph
+    both = facts if graph.attributes is None else graph.attributes.assign(**facts)
+    return rules.with_names(replace(graph, attributes=both), facts)
+
+
+def _table_classes(
+    rows: Rows, table: pd.DataFrame, column: str | bool | None
+) -> tuple[str | None, pd.Series]:
+    """The class column's name, and the classes under the number of their row."""
+    names = list(table)
+    if isinstance(column, str):
+        column = names[position_of(column, names)]
+    elif len(names) > 1 and _is_one_hot(table):
+        row, position = np.nonzero(table.isin(["1", "1.0", "True", "TRUE"]).to_numpy())
+        return None, pd.Series(table.columns[position], index=row)
+    elif len(names) > _MOST_ATTRIBUTES and not rows.header:
+        column = names[-1]  # features, then the class
+    else:
+        column = rules.class_column(table)
+        if not column and len(names) == 1 and not rules.name_column(table):
+            column = names[0]
+    if not column:
+        return None, pd.Series([], dtype="str", index=np.array([], int))
+    cells = table[column]
+    # NA can be North America. It is a missing value among numbers, and in files that R wrote.
+    missing = cells.isin(["NA", "NaN", "nan", "N/A", "NULL"])
+    others = cells[~missing & (cells != "")]
+    if missing.any() and (others.str.fullmatch(r"[-\d.]+").all() or rows.bare_na):
+        cells = cells[~missing]
+    return column, rules.split_cells(cells)
+
+
+def _is_one_hot(table: pd.DataFrame) -> bool:
+    marks = ["", "0", "1", "0.0", "1.0", "True", "False", "TRUE", "FALSE"]
+    if any(name.lower() in rules.CLASS_WORDS for name in table):
+        return False
+    return all(table[name].isin(marks).all() for name in reversed(table.columns))

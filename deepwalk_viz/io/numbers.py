@@ -1,0 +1,79 @@
+"""Numbers as people write them: 1234.5, 1,234.5 or 1.234,5."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from deepwalk_viz.errors import InputError
+
+WEIGHT_CHOICES = (
+    "Correct it, choose another weight column, or use no weights (weight_column=False)."
+)
+
+_GAPS = " '’\xa0\u202f"
+
+
+def _pattern(point: str, group: str) -> str:
+    whole = f"([0-9]+|[1-9][0-9]{{0,2}}([{group}{_GAPS}][0-9]{{3}})+)"
+    return f"[-+]?({whole}([{point}][0-9]*)?|[{point}][0-9]+)([eE][-+]?[0-9]+)?"
+
+
+_POINT, _COMMA = _pattern(".", ","), _pattern(",", ".")
+
+
+def is_number(text: str) -> bool:
+    return bool(re.fullmatch(f"{_POINT}|{_COMMA}", text))
+
+
+def to_numbers(texts: pd.Index, delimiter: str | None = None) -> np.ndarray:
+    """NaN where a text is no number. The whole column decides what a comma means."""
+    codes, texts = texts.astype("str").factorize()
+    point = np.asarray(texts.str.fullmatch(_POINT))
+    has_comma = np.asarray(texts.str.contains(",", regex=False))
+    if has_comma.any() or delimiter == ";":
+        comma = np.asarray(texts.str.fullmatch(_COMMA))
+        if (comma & ~point).any():
+            plain = texts.str.replace(".", "", regex=False).str.replace(",", ".", regex=False)
+            return _floats(plain, comma)[codes]
+        if not (point & ~comma).any():
+            # Where semicolons part the cells, 1.234 among whole numbers may well be a thousand.
+            has_dot = np.asarray(texts.str.contains(".", regex=False)) & point
+            doubtful = has_comma & point if (has_comma & point).any() else has_dot
+            if doubtful.any() and ((has_comma & point).any() or (point & ~has_dot).any()):
+                text = texts[doubtful][0]
+                raise InputError(
+                    f"The number {text} could mean {re.sub('[.,]', '', text)} or about "
+                    f"{round(float(text.replace(',', '.')), 1)}. Save the numbers without "
+                    "thousands separators and with a decimal point, or use no weights "
+                    "(weight_column=False)."
+                )
+    return _floats(texts, point)[codes]
+
+
+def _floats(texts: pd.Index, valid: np.ndarray) -> np.ndarray:
+    values = np.full(len(texts), np.nan)
+    digits = texts[valid].str.replace(f"^[+]|[,{_GAPS}]", "", regex=True)
+    values[valid] = digits.astype("float64[pyarrow]").to_numpy(np.float64)
+    return values
+
+
+def check_weights(weights: np.ndarray, describe: Callable[[int], tuple[str, str]]) -> np.ndarray:
+    """Stop at the first weight that no walk can use. `describe` gives its place and its text."""
+    bad = np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))
+    if len(bad):
+        place, text = describe(int(bad[0]))
+        fault = "negative" if weights[bad[0]] < 0 else "not a number"
+        fault = f"{fault} ({text[:40]})" if text else "missing"
+        more = f", and {len(bad) - 1:,} more cannot be used" if len(bad) > 1 else ""
+        raise InputError(f"The weight {place} is {fault}{more}. {WEIGHT_CHOICES}")
+    return weights
+
+
+def are_times(values: np.ndarray) -> bool:
+    """Whether all are years, dates such as 20240131, or moments counted from 1970."""
+    low, high = values.min(), values.max()
+    whole = bool((values % 1 == 0).all())
+    dates = 1800 <= low <= high <= 2100 or 18000101 <= low <= high <= 21001231
+    return bool(low >= 1e8 or (whole and dates))

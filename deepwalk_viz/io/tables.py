@@ -1,0 +1,219 @@
+"""Rows that are not an edge list: lists of neighbours and matrices, and telling them apart."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from deepwalk_viz.errors import InputError
+from deepwalk_viz.io.edge_lists import is_konect, read_edge_list, table_report
+from deepwalk_viz.io.headers import find_header, named_ends, named_weight, without_titles
+from deepwalk_viz.io.listing import Listing, counting_ids, list_matrix, number_nodes
+from deepwalk_viz.io.numbers import check_weights, is_number, to_numbers
+from deepwalk_viz.io.options import FORMATS, Options
+from deepwalk_viz.io.rows import BLANK, Rows, tally
+
+_NO_TIE = ("", "0", "-", "–", ".", "NA", "NaN", "nan", "FALSE", "False", "false")
+_TIE = ("x", "X", "TRUE", "True", "true")
+
+
+def read_table(rows: Rows, options: Options) -> Listing:
+    if not len(rows):
+        raise InputError("It is empty: no row holds an edge.")
+    format = options.format
+    if format in ("adjacency_list", "sif", "sequences"):
+        rows = rows.with_header() if options.header and not rows.header else rows
+        return _read_sequences(rows) if format == "sequences" else _read_neighbours(rows, format)
+    body = rows if rows.header else without_titles(rows)
+    if options.source_column or options.target_column or isinstance(options.weight_column, str):
+        format = format or "edges"
+    format = format or _guess_format(body, options.header)
+    if format == "adjacency_list":
+        # A lone word above the list is a node without neighbours, unless the ids are numbers.
+        titled = is_number(body.sample[-1][0]) or " " in rows.sample[0][0]
+        rows = body if titled else rows
+        headed = options.header or (titled and options.header is None and find_header(rows).header)
+        return _read_neighbours(rows.with_header() if headed else rows, format)
+    if format == "sif":
+        return _read_neighbours(rows, format)
+    if format in ("matrix", "two_mode_matrix"):
+        return _read_matrix(body, options)
+    if format != "edges":
+        raise InputError(f"It is a table, which cannot be read as {FORMATS[format]}.")
+    return read_edge_list(body, options)
+
+
+def _guess_format(rows: Rows, header: bool | None) -> str:
+    if is_konect(rows) or rows.width < 3:
+        return "edges"
+    if _is_matrix(rows, header):
+        return "matrix"
+    headed = find_header(rows, header)
+    if headed.header and (named_ends(headed.header) or headed.width <= len(headed.header)):
+        return "edges"
+    if not headed.header and all(row[1] in ("pp", "pd") for row in rows.sample if len(row) > 1):
+        return "sif"
+    return "adjacency_list" if _is_adjacency_list(headed) else "edges"
+
+
+def _is_adjacency_list(rows: Rows) -> bool:
+    """Whether the cells after the second are nodes too, and not weights or other facts."""
+    heads = rows.codes(0)
+    one_line_a_node = len(np.unique(heads)) == len(heads)
+    lengths = len(np.unique(rows.widths))
+    if not one_line_a_node and (lengths < 4 or (rows.widths == rows.usual_width).mean() > 0.8):
+        return False
+    row, column, codes = rows.flat(1)
+    further = column > 1
+    if lengths == 1:  # only a regular graph, listed from both ends, has lines of one length
+        forth = heads[row].astype(np.int64) << 32 | codes
+        back = codes.astype(np.int64) << 32 | heads[row]
+        return len(rows) > 3 and bool(np.isin(forth, back).all()) and (heads[row] != codes).all()
+    known = np.isin(codes[further], [heads, rows.codes(1)]).mean() if further.any() else 0
+    cells = rows.texts[np.unique(codes[further])]
+    if rows.texts[heads].str.isdigit().all() and not cells.str.isdigit().all():
+        return False
+    return known >= 0.5 or (one_line_a_node and rows.width > 3 and lengths > 2)
+
+
+def _read_neighbours(rows: Rows, format: str) -> Listing:
+    """Each line is a node and then its neighbours; SIF has the kind of relation between them."""
+    report = table_report(rows, format)
+    headless = (rows.codes(0) == BLANK) | ((rows.widths == 2) & (format == "sif"))
+    dropped = (tally("for lack of a second node", rows.lines[headless]),)
+    rows = rows.take(~headless)
+    heads = rows.codes(0)
+    row, _, neighbours = rows.flat(2 if format == "sif" else 1)
+    ids, positions = number_nodes(rows.texts, heads, neighbours)
+    report = replace(report, dropped=dropped).noting(
+        f"Its {len(rows):,} lines each list a node's neighbours; every neighbour counts as a row."
+    )
+    return Listing(ids, positions[heads[row]], positions[neighbours], None, report)
+
+
+def _read_sequences(rows: Rows) -> Listing:
+    row, _, codes = rows.flat()
+    ids, positions = number_nodes(rows.texts, codes)
+    nodes, steps = positions[codes], np.flatnonzero(row[1:] == row[:-1])
+    sequences = np.full(len(nodes) + len(rows), -1, np.int32)
+    sequences[np.arange(len(nodes)) + row] = nodes
+    report = table_report(rows, "sequences").noting(
+        f"Its {len(rows):,} sequences take the place of random walks; every step counts as a row."
+    )
+    return Listing(ids, nodes[steps], nodes[steps + 1], None, report, sequences=sequences)
+
+
+def _is_entry(cell: str) -> bool:
+    return cell in _NO_TIE or cell in _TIE or is_number(cell)
+
+
+def _is_zero(cell: str) -> bool:
+    return cell in _NO_TIE or bool(re.fullmatch(r"0[.,]0*(e\+0+)?", cell))
+
+
+def _is_binary(cell: str) -> bool:
+    return _is_zero(cell) or cell in _TIE or bool(re.fullmatch(r"1([.,]0*(e\+0+)?)?", cell))
+
+
+def _matrix_parts(rows: Rows, header: bool | None) -> tuple[Rows, bool]:
+    """The rows with the column names taken off, and whether they begin with a name."""
+    if rows.header is None and header is not False and len(rows) > 1:
+        first, rest = rows.sample[0], rows.take(slice(1, None))
+        numbers_rows = len(first) > 2 and first[1 - len(rows) :] == rest.column(0).tolist()
+        counts = len(first) == len(rest) and first in (list(map(str, range(start, start + len(rest))))
+                                                       for start in (0, 1))  # fmt: skip
+        if header or not first[0] or numbers_rows or counts or not all(map(_is_entry, first[1:])):
+            rows = rows.with_header()
+    if rows.header and len(rows.header) == rows.width - 1 and rows.header[0]:
+        rows = replace(rows, header=("", *rows.header))
+    if rows.header:
+        square = len(rows.header) == len(rows) and bool(rows.header[0])
+        return rows, not square or not all(_is_entry(row[0]) for row in rows.sample)
+    return rows, not all(_is_entry(row[0]) for row in rows.sample)
+
+
+def _is_matrix(rows: Rows, header: bool | None) -> bool:
+    if named_ends(rows.header or rows.sample[0], sure=True):
+        return False
+    if rows.width < 5 and len(rows) > 6 and not rows.header and is_number(rows.sample[0][0]):
+        return False  # the usual long edge list, settled without a look at the rest
+    rows, named = _matrix_parts(rows, header)
+    cells = [cell for row in rows.sample for cell in row[named:]]
+    if not cells or sum(map(_is_entry, cells)) < 0.9 * len(cells):
+        return False
+    if named and not rows.column(0).is_unique:
+        return False
+    size, binary = rows.width - named, all(map(_is_binary, cells))
+    empty = 1 - sum(not _is_zero(cell) for cell in cells) / (size * len(rows.sample))
+    if not rows.header:
+        if (rows.widths != rows.width).any() and rows.delimiter == " ":
+            return False
+        diagonal = ["".join(row[named + n : named + n + 1]) for n, row in enumerate(rows.sample)]
+        hollow = all(map(_is_zero, diagonal))
+        if size == len(rows):
+            return binary or hollow or (size > 4 and (empty > 0.3 or not "".join(cells).isdigit()))
+        return binary and size > 3
+    if named and set(_spellings(rows.header[1:])) == set(_spellings(rows.column(0))):
+        return True
+    if not named:
+        return size > 3 or (binary and not named_ends(rows.header))
+    if binary and (size > 2 or not rows.header[0]):
+        return named_weight(rows.header) is None
+    if named_weight(rows.header) is not None or (named_ends(rows.header) and empty < 0.3):
+        return False
+    counted = rows.column(0).str.isdigit().all()
+    if not rows.header[0]:
+        return not counted or (size > 3 and (empty > 0.3 or size == len(rows)))
+    return size > 2 and (empty > 0.3 or not counted) and empty > 0.1
+
+
+def _spellings(names: object) -> list[str]:
+    """R turns the column names "New York" and "1" into "New.York" and "X1"."""
+    return [re.sub(r"^X(?=\d)", "", re.sub(r"\W", ".", name)) for name in names]  # type: ignore[attr-defined]
+
+
+def _read_matrix(rows: Rows, options: Options) -> Listing:
+    rows, named = _matrix_parts(rows, options.header)
+    size = rows.width - named
+    row_ids = rows.column(0) if named else counting_ids(len(rows))
+    header = rows.header and [*rows.header, *[""] * (rows.width - len(rows.header))]
+    column_ids = pd.Index(header[named:]) if header else counting_ids(size)
+    for side, ids in {"row": row_ids, "column": column_ids}.items():
+        if not ids.is_unique or "" in ids:
+            raise InputError(f"Each {side} of a matrix needs a name of its own. Check the names.")
+
+    row, column, codes = rows.flat(named)
+    used = np.flatnonzero(np.bincount(codes, minlength=1))
+    texts = rows.texts[used]
+    values = np.zeros(len(rows.texts))
+    numbers = to_numbers(texts, rows.delimiter)
+    values[used] = np.select([texts.isin(_NO_TIE), texts.isin(_TIE)], [0, 1], numbers)
+    filled = values[codes] != 0
+    row, column, codes = row[filled], column[filled] - named, codes[filled]
+    if options.weight_column is not False:
+        check_weights(values[codes], lambda entry: (
+            f"in row {rows.lines[row[entry]]}, column {column_ids[column[entry]]!r},",
+            rows.texts[codes[entry]],
+        ))  # fmt: skip
+
+    other_ids = None
+    by_position = not (named and header) or column_ids.str.fullmatch(r"V\d+").all()
+    same = _spellings(row_ids) == _spellings(column_ids)
+    if options.format == "two_mode_matrix":
+        ids, other_ids = row_ids, column_ids
+    elif size == len(rows) and (by_position or same):
+        ids = row_ids if named or not header else column_ids
+    elif set(row_ids) == set(column_ids) or (
+        options.format == "matrix" or (row_ids.isin(column_ids) & ~row_ids.str.isdigit()).any()
+    ):
+        ids = row_ids.append(column_ids).unique()
+        column = ids.get_indexer(column_ids)[column]
+    else:
+        ids, other_ids = row_ids, column_ids
+    shape = (len(ids), len(ids if other_ids is None else other_ids))
+    report = table_report(rows, "matrix" if other_ids is None else "two_mode_matrix")
+    report = report.noting("Every entry other than zero counts as a row.")
+    entries = sparse.coo_array((values[codes], (row, column)), shape=shape)
+    return list_matrix(entries, ids, report, other_ids, options.weight_column is not False)
