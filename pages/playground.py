@@ -12,7 +12,7 @@ state.train_if_small()
 pace = live_view.pace()
 
 with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
-    st.selectbox("Sample", ["Karate club"], width=230, label_visibility="collapsed")
+    controls.sample_picker(width=220, label_visibility="collapsed")
     st.popover("Upload", icon=":material/upload:")
     controls.presets()
     controls.rare_settings()
@@ -26,9 +26,10 @@ with st.grid(4, min_column_width=150, gap=("xsmall", "medium")):
 
 walks, embedding, score = st.columns([10, 11, 8], gap="small")
 with walks:
-    live_view.heading("Walks", "each is read as a sentence")
+    graph = state.current_graph()
+    live_view.heading("Walks", f"on {len(graph):,} nodes and {graph.edge_count:,} edges")
     with st.container(key="panel-walks"):
-        components.walk_player(state.current_graph(), state.current_params())
+        components.walk_player(graph, state.current_params())
 
 
 @st.fragment(run_every=pace[0])

@@ -11,6 +11,7 @@ import numpy as np
 
 from deepwalk_viz.analysis import umap_process
 from deepwalk_viz.analysis.baselines import score_baseline
+from deepwalk_viz.analysis.cores import one_blas_thread
 from deepwalk_viz.analysis.projection import align, linear_points, method_used
 from deepwalk_viz.analysis.scoring import F1, Split, can_score, make_split, score_vectors
 from deepwalk_viz.graph import Graph
@@ -194,7 +195,8 @@ class LiveRun:
             except CancelledError:
                 return
         else:
-            points = linear_points(snapshot.plotted)
+            with one_blas_thread():
+                points = linear_points(snapshot.plotted)
         if beside and method != "vectors":
             points = align(points, beside.points)
         frame = LiveFrame(snapshot.progress, points, method, self._score(snapshot))

@@ -13,7 +13,7 @@ from deepwalk_viz.run import Run
 
 METHODS = ("umap", "pca")
 FEWEST_FOR_UMAP = 5
-MOST_FOR_EXACT_NEIGHBOURS = 50_000
+MOST_FOR_EXACT_NEIGHBOURS = 120_000
 
 # Numba's fallback threading layer aborts the process when two threads use it at once.
 _umap_lock = threading.Lock()
@@ -65,12 +65,12 @@ def method_used(shape: tuple[int, ...], method: str, dimensions: int = 2) -> str
 
 def linear_points(vectors: np.ndarray, dimensions: int = 2) -> np.ndarray:
     """The vectors themselves if they fit, else their principal components."""
-    from sklearn.decomposition import PCA
-
-    if vectors.shape[1] > dimensions:
-        if len(vectors) < 2:
-            return np.zeros((len(vectors), dimensions), np.float32)
-        vectors = PCA(min(dimensions, len(vectors)), random_state=0).fit_transform(vectors)
+    if vectors.shape[1] > dimensions and len(vectors):
+        # In NumPy, as importing scikit-learn would hold the first picture up for a second.
+        centred = vectors - vectors.mean(axis=0)
+        axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1]
+        vectors = centred @ axes[:, :dimensions]
+    vectors = vectors[:, :dimensions]
     return np.pad(vectors, [(0, 0), (0, dimensions - vectors.shape[1])]).astype(np.float32)
 
 
@@ -85,16 +85,15 @@ def umap_points(
     epochs: int = 200,
 ) -> np.ndarray:
     """UMAP by cosine similarity, from the points `start` if given."""
-    from sklearn.neighbors import NearestNeighbors
     from sklearn.preprocessing import normalize
 
-    unit = normalize(vectors)  # distances between unit vectors rank as cosines do
+    unit = normalize(
+        np.asarray(vectors, np.float32)
+    )  # distances between unit vectors rank as cosines do
     n_neighbors = min(n_neighbors, len(unit) - 1)
     neighbours: tuple = (None, None, None)
     if len(unit) <= MOST_FOR_EXACT_NEIGHBOURS:  # quicker than UMAP's search, with no compiling
-        search = NearestNeighbors(n_neighbors=n_neighbors, algorithm="brute").fit(unit)
-        distances, indices = search.kneighbors(unit)
-        neighbours = (indices.astype(np.int32), distances.astype(np.float32))
+        neighbours = nearest_neighbours(unit, n_neighbors)
     with _umap_lock, warnings.catch_warnings():
         from umap import UMAP
 
@@ -109,6 +108,30 @@ def umap_points(
             compatibility_layout=False,
             random_state=seed,
         ).fit_transform(unit)
+
+
+def nearest_neighbours(unit: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of each unit vector's k nearest, itself first, and their distances. Exact.
+
+    The k best lie in the k groups whose best are highest, so only those groups are sorted. That
+    leaves little but a float32 product, which makes this faster than scikit-learn.
+    """
+    n = len(unit)
+    depth = max(1, min(32, n // (4 * k)))
+    groups = -(-n // depth)
+    indices, cosines = np.empty((n, k), np.int32), np.empty((n, k), np.float32)
+    block = np.full((min(n, 512), depth * groups), -np.inf, np.float32)
+    for start in range(0, n, len(block)):
+        rows = np.arange(start, min(start + len(block), n))
+        similar = block[: len(rows)]
+        np.matmul(unit[rows], unit.T, out=similar[:, :n])
+        similar[rows - start, rows] = 2  # ahead of any duplicate
+        best = similar.reshape(-1, depth, groups).max(axis=1).argpartition(-k)[:, -k:]
+        columns = (best[:, :, None] + groups * np.arange(depth)).reshape(len(rows), -1)
+        found = np.take_along_axis(similar, columns, 1)
+        order = np.argsort(-found)[:, :k]
+        indices[rows], cosines[rows] = (np.take_along_axis(a, order, 1) for a in (columns, found))
+    return indices, np.sqrt(np.maximum(2 - 2 * cosines, 0))
 
 
 def align(points: np.ndarray, target: np.ndarray) -> np.ndarray:

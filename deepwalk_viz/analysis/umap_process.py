@@ -62,7 +62,12 @@ class UmapProcess:
             return
         if self.process is None or self.process.poll() is not None:
             command = [sys.executable, "-P", "-m", __name__]
-            self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            # Threads that spin while they wait would take the cores from the trainer.
+            quiet = {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "16"}
+            pipe = subprocess.PIPE
+            self.process = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, env=os.environ | quiet
+            )
         assert self.process.stdin and self.process.stdout
         try:
             pickle.dump(request, self.process.stdin)
@@ -108,7 +113,7 @@ def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when this ends
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     if hasattr(os, "nice"):
-        os.nice(5)  # pages and training come first
+        os.nice(3)  # pages and training come first
     with suppress(EOFError, BrokenPipeError):
         while True:
             vectors, options = pickle.load(sys.stdin.buffer)

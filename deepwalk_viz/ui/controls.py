@@ -1,12 +1,15 @@
-"""The widgets that set the parameters."""
+"""The widgets that choose the graph and set the parameters."""
 
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
+from deepwalk_viz.errors import InputError
+from deepwalk_viz.io.samples import SAMPLES, Sample, load_sample
 from deepwalk_viz.params import CHOICES, LIMITS, PARAMETERS, PRESETS, make_params
 from deepwalk_viz.ui import state
+from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views.live import slider_values
 
 CHOICE_NAMES = {
@@ -19,6 +22,39 @@ CHOICE_HELP = {
     "objective": "The paper uses hierarchical softmax. Negative sampling is the quicker cousin.",
     "engine": "gensim trains the same walks, more slowly, as a reference to check against.",
 }
+
+
+def sample_picker(**options: Any) -> None:
+    """Choose among the samples. One that is not on this machine says that it is a download."""
+    graph = state.current_graph()
+    titles = {name: _sample_title(sample) for name, sample in SAMPLES.items()}
+    current = state.current_sample() or ""
+    if not current:
+        titles = {"": f"Yours: {graph.title}"} | titles
+
+    def change() -> None:
+        if name := st.session_state["sample-picker"]:
+            try:
+                if not SAMPLES[name].at_hand:
+                    load_sample(name, download=True)
+                state.set_sample(name)
+            except InputError as error:
+                st.toast(plain(error), icon=":material/error:", duration="infinite")
+
+    # A selectbox keeps showing the old title of an option unless its value is set anew.
+    if st.session_state.get("sample-shown") != (current, titles[current]) or (
+        st.session_state.get("sample-picker") != current
+    ):
+        st.session_state["sample-picker"] = current
+        st.session_state["sample-shown"] = current, titles[current]
+    st.selectbox(
+        "Graph",
+        titles,
+        format_func=titles.__getitem__,
+        key="sample-picker",
+        on_change=change,
+        **options,
+    )
 
 
 def slider(name: str) -> None:
@@ -56,12 +92,15 @@ def presets() -> None:
     )
 
 
+def seed_input() -> None:
+    hint = "The same seed gives the same result."
+    st.number_input("Seed", *LIMITS["seed"], help=hint, **_bound("seed"))
+
+
 def rare_settings() -> None:
     """The seed, the objective and the engine, folded away under the seed's value."""
     with st.popover(f"Seed {state.current_params().seed}", icon=":material/tune:", key="rare"):
-        st.number_input(
-            "Seed", *LIMITS["seed"], help="The same seed gives the same result.", **_bound("seed")
-        )
+        seed_input()
         for name, choices in CHOICES.items():
             st.radio(
                 name.capitalize(),
@@ -70,6 +109,12 @@ def rare_settings() -> None:
                 help=CHOICE_HELP[name],
                 **_bound(name),
             )
+
+
+def _sample_title(sample: Sample) -> str:
+    if sample.at_hand:
+        return sample.title
+    return f"{sample.title} (download, {sample.download_bytes / 1e3:,.0f} kB)"
 
 
 def _bound(name: str) -> dict[str, Any]:

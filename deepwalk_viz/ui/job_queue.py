@@ -7,6 +7,7 @@ the fewest goes first, so a small job waits for one turn of a huge one and not f
 import copy
 import logging
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterable
@@ -149,6 +150,8 @@ class JobQueue:
                 self._changed.notify_all()
 
     def _run(self, task: Task, work: Work) -> None:
+        if sys.platform == "linux" and len(self._active) > self.limits.running:
+            os.nice(10)  # on a busy server pages come first; only Linux applies this to one thread
         try:
             if not task.should_stop():
                 for result in work(task):

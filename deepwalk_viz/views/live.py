@@ -77,7 +77,7 @@ def embedding_data(live: LiveRun, hint: str = "Training…") -> dict[str, Any]:
 
 
 def embedding_note(live: LiveRun) -> str:
-    trained = np.count_nonzero(live.graph.degrees)
+    trained = int(np.count_nonzero(live.graph.degrees))
     isolated = len(live.graph) - trained
     notes = []
     if live.communities:

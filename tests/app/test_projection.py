@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from scipy import sparse
 from sklearn.manifold import trustworthiness
+from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import normalize
 
 import deepwalk_viz as dw
 from deepwalk_viz.analysis import umap_process
-from deepwalk_viz.analysis.projection import align, umap_points
+from deepwalk_viz.analysis.projection import align, nearest_neighbours, umap_points
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import Params
 from deepwalk_viz.run import Run
@@ -75,6 +77,16 @@ def test_untrained_nodes_have_no_point_and_no_influence():
 def test_bad_options_are_named(options):
     with pytest.raises(dw.InputError, match=next(iter(options))):
         dw.project(run_of(clusters()), **options)
+
+
+@pytest.mark.parametrize(("nodes", "k"), [(5, 4), (61, 15), (513, 2), (2_003, 15), (900, 200)])
+def test_neighbours_are_those_that_scikit_learn_finds(nodes, k):
+    unit = normalize(np.random.default_rng(0).normal(size=(nodes, 12)).astype(np.float32))
+    expected, _ = NearestNeighbors(n_neighbors=k).fit(unit).kneighbors(unit)
+    indices, distances = nearest_neighbours(unit, k)
+    assert np.allclose(distances, expected, atol=1e-4)
+    assert np.allclose(np.linalg.norm(unit[indices] - unit[:, None], axis=2), expected, atol=1e-4)
+    assert np.array_equal(indices[:, 0], np.arange(nodes))
 
 
 def test_align_undoes_a_turn_a_mirror_and_a_shift():

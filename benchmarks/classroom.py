@@ -1,0 +1,75 @@
+"""Thirty visitors at once, each training the digits sample with a seed of their own.
+
+One more visitor goes from page to page, first on the idle server and then under that load.
+"""
+
+import argparse
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
+
+import numpy as np
+
+from benchmarks.server import Server, running_app
+from benchmarks.visitor import Visitor
+
+PAGES = ("graph", "learn", "explore", "evaluate", "tune", "")
+PAUSE = 0.2  # between page changes
+
+
+def run(rounds: int = 10, visitors: int = 30) -> list[dict]:
+    if not (1 <= rounds <= 50 and 1 <= visitors <= 100):
+        raise ValueError("Use 1 to 50 rounds and 1 to 100 visitors.")
+    with running_app() as server, Visitor(server) as browsing:
+        _train(server, seed=0)  # compiles the trainer and UMAP
+        for page in PAGES:
+            browsing.open(page)
+            browsing.watch()
+        idle = np.array([_tour(browsing) for _ in range(20)])
+        return [_round(server, browsing, number, visitors, idle) for number in range(rounds)]
+
+
+def _train(server: Server, seed: int) -> float:
+    """Seconds from opening the app to the finished UMAP and F1; then stay until the page rests."""
+    with Visitor(server) as visitor:
+        seconds = visitor.open()
+        seconds += visitor.open(sample="digits", seed=seed) + visitor.watch_training()
+        visitor.watch()
+        return seconds
+
+
+def _tour(visitor: Visitor) -> list[float]:
+    seconds = []
+    for page in PAGES:
+        time.sleep(PAUSE)
+        seconds.append(visitor.open(page))
+    return seconds
+
+
+def _round(server: Server, browsing: Visitor, number: int, count: int, idle: np.ndarray) -> dict:
+    seeds = range(1 + number * count, 1 + (number + 1) * count)
+    tours, memory = [], []
+    with ThreadPoolExecutor(count) as pool:
+        visits = [pool.submit(_train, server, seed) for seed in seeds]
+        while not tours or wait(visits, timeout=0).not_done:
+            tours.append(_tour(browsing))
+            memory.append(server.memory())
+    waits = [visit.result() for visit in visits]  # raises if any visitor met an error
+    loaded, rested = (np.percentile(seconds, 95) for seconds in (tours, idle))
+    return {
+        "round": number + 1,
+        "visitors finished": len(waits),
+        "median wait, s": round(float(np.median(waits)), 1),
+        "longest wait, s": round(max(waits), 1),
+        "page change p95, idle, ms": round(1e3 * rested),
+        "page change p95, loaded, ms": round(1e3 * loaded),
+        "loaded / idle": round(loaded / rested, 2),
+        "peak memory, GB": round(max(memory) / 1e9, 2),
+    }
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=10)
+    parser.add_argument("--visitors", type=int, default=30)
+    for row in run(**vars(parser.parse_args())):
+        print(row)
