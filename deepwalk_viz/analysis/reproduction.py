@@ -20,14 +20,12 @@ from deepwalk_viz.analysis.methods import (
     check_method_fits,
     make_features,
     make_scorer,
-    method_cost,
 )
 from deepwalk_viz.analysis.scoring import guess, make_split, require_labels, tally
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.read import read_graph
 from deepwalk_viz.io.samples import load_sample
-from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.model.training import fit
 from deepwalk_viz.params import Params, one_of, whole_number
 
@@ -43,7 +41,7 @@ DEPARTURES = (
     "EdgeCluster has 1,000 clusters. With 500, its Macro-F1 falls short of the published one.",
     "wvRN runs for 50 rounds.",
 )
-PAPER = Params()
+PAPER, REPEATS = Params(), 10
 
 
 def published(dataset: str) -> pd.DataFrame:
@@ -68,7 +66,7 @@ def reproduce(
     dataset: str,
     file: object = None,
     *,
-    repeats: int = 10,
+    repeats: int = REPEATS,
     methods: list[str] | None = None,
     download: bool = False,
     folder: str | Path | None = None,
@@ -82,15 +80,14 @@ def reproduce(
     graph = paper_graph(dataset, file, download)
     repeats = whole_number("repeats", repeats, 1, MAX_REPEATS)
     rows = paper_scores(dataset, graph, repeats, methods, folder)
-    total = len(_methods(dataset, methods)) * len(_fractions(dataset)) * repeats
-    scores = list(tqdm(rows, TABLES[dataset], total, disable=not progress))
-    return beside_published(dataset, pd.DataFrame(scores))
+    rows = tqdm(rows, TABLES[dataset], row_count(dataset, repeats, methods), disable=not progress)
+    return beside_published(dataset, list(rows)).dropna(ignore_index=True)
 
 
 def paper_scores(
     dataset: str,
     graph: Graph,
-    repeats: int = 10,
+    repeats: int = REPEATS,
     methods: list[str] | None = None,
     folder: str | Path | None = None,
     should_stop: ShouldStop = None,
@@ -138,12 +135,14 @@ def paper_scores(
                 saved.discard(done)
 
 
-def beside_published(dataset: str, scores: pd.DataFrame) -> pd.DataFrame:
+def beside_published(dataset: str, scores: list[Row]) -> pd.DataFrame:
+    """Every published figure, with our mean and the difference where `scores` has reached it."""
     keys = ["metric", "method", "fraction"]
-    ours = scores.melt(keys[1:], list(METRICS), "metric", "ours").groupby(keys).mean() * 100
-    table = published(dataset).join(ours, on=keys, how="inner")
-    table["difference"] = table.ours - table.published
-    return table[[*keys, "published", "ours", "difference"]].reset_index(drop=True)
+    table = published(dataset)[[*keys, "published"]].assign(ours=np.nan)
+    if scores:
+        ours = pd.DataFrame(scores).melt(keys[1:], list(METRICS), "metric", "ours")
+        table = table.drop(columns="ours").join(100 * ours.groupby(keys).mean(), on=keys)
+    return table.assign(difference=table.ours - table.published)
 
 
 def as_in_paper(table: pd.DataFrame, metric: str) -> pd.DataFrame:
@@ -164,11 +163,9 @@ def report(dataset: str, table: pd.DataFrame) -> str:
     return "\n\n".join([*parts, "\n- ".join(["Departures from the paper:", *DEPARTURES])])
 
 
-def plan(dataset: str, graph: Graph, repeats: int = 10) -> tuple[int, float]:
-    """How many rows `paper_scores` gives, and roughly in how many seconds."""
-    methods, splits = _methods(dataset), len(_fractions(dataset)) * repeats
-    scoring = sum(method_cost(name, graph, PAPER, splits).seconds for name in methods)
-    return len(methods) * splits, estimate(graph, PAPER).seconds + scoring
+def row_count(dataset: str, repeats: int = REPEATS, methods: list[str] | None = None) -> int:
+    """How many rows `paper_scores` gives."""
+    return len(_methods(dataset, methods)) * len(_fractions(dataset)) * repeats
 
 
 def _methods(dataset: str, wanted: list[str] | None = None) -> list[str]:

@@ -1,0 +1,146 @@
+"""Charts of how well a run scores."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from deepwalk_viz.analysis.evaluation import METRICS
+from deepwalk_viz.analysis.links import LINK_METHODS
+from deepwalk_viz.analysis.methods import METHODS
+from deepwalk_viz.views import theme
+
+# Colour, dash and marker, so that no two methods differ by colour alone.
+STYLES = {
+    "deepwalk": (theme.ACCENT, "solid", "circle"),
+    "majority": (theme.MUTED, "dot", "line-ns"),
+    "wvrn": (theme.CONTRAST, "solid", "square"),
+    "spectral": ("#009E73", "dash", "diamond"),
+    "modularity": ("#CC79A7", "dash", "triangle-up"),
+    "edge_cluster": ("#56B4E9", "dash", "triangle-down"),
+    "netmf": ("#B59A00", "dashdot", "star"),
+}
+MOST_BARS = 40
+
+
+def add_curve(
+    figure: go.Figure,
+    scores: "pd.api.typing.SeriesGroupBy",
+    name: str,
+    style: tuple[str, str, str],
+    width: float = 2,
+) -> None:
+    """A line through each group's mean, in a band of one standard deviation either way."""
+    color, dash, symbol = style
+    mean, spread = scores.mean(), scores.std().fillna(0)
+    x = mean.index.tolist()
+    figure.add_scatter(
+        x=x + x[::-1],
+        y=[*(mean + spread).clip(upper=1), *(mean - spread).clip(lower=0)[::-1]],
+        mode="none",
+        fill="toself",
+        fillcolor=theme.translucent(color, 0.12),
+        hoverinfo="skip",
+        legendgroup=name,
+        showlegend=False,
+    )
+    figure.add_scatter(
+        x=x,
+        y=mean.tolist(),
+        name=name,
+        legendgroup=name,
+        mode="lines+markers",
+        line={"color": color, "dash": dash, "width": width},
+        marker={"symbol": symbol, "size": 7},
+        customdata=(100 * spread).tolist(),
+        hovertemplate="%{y:.1%} ± %{customdata:.1f}",
+    )
+
+
+def score_axis(metric: str) -> dict:
+    title = METRICS[metric.removesuffix("_thresholded")]
+    return {"title": title + ", thresholded" * (metric not in METRICS), "tickformat": ".1~%"}
+
+
+def score_curves(scores: pd.DataFrame, metric: str = "micro_f1") -> go.Figure:
+    """One column of `evaluate`'s table against the labelled share, a curve for each method."""
+    figure = theme.figure(
+        xaxis={"title": "Share of the labels known", "tickformat": ".1~%"},
+        yaxis=score_axis(metric),
+        hovermode="x unified",
+        showlegend=True,
+    )
+    for name, rows in scores.groupby("method", sort=False):
+        width = 3.5 if name == "deepwalk" else 1.8
+        add_curve(
+            figure, rows.groupby("fraction")[metric], METHODS[name].title, STYLES[name], width
+        )
+    return figure
+
+
+def class_bars(per_class: pd.DataFrame) -> go.Figure:
+    """F1 of the largest classes, each in its colour, from `break_down`."""
+    shown = per_class.nlargest(MOST_BARS, "nodes")
+    figure = theme.figure(
+        xaxis={"title": "F1", "tickformat": ".0%", "range": [0, 1]},
+        yaxis=_class_axis(shown["class"]) | {"autorange": "reversed"},
+        height=max(110 + 18 * len(shown), 240),
+    )
+    return figure.add_bar(
+        x=shown.f1.tolist(),
+        orientation="h",
+        marker_color=[theme.class_color(index) for index in shown.index],
+        customdata=list(zip(map(theme.escape, shown["class"]), shown.nodes, strict=True)),
+        hovertemplate="%{customdata[0]}<br>F1 %{x:.1%}, %{customdata[1]:,} nodes<extra></extra>",
+    )
+
+
+def confusion_matrix(confusion: pd.DataFrame) -> go.Figure:
+    """What share of each true class was predicted as each class, from `break_down`."""
+    shares = confusion.div(confusion.sum(axis=1), axis=0)
+    names = [theme.escape(name) for name in confusion.index]
+    figure = theme.figure(
+        xaxis=_class_axis(confusion.columns) | {"title": "Predicted"},
+        yaxis=_class_axis(confusion.index) | {"title": "True", "autorange": "reversed"},
+        height=max(180 + 18 * len(names), 420),
+    )
+    return figure.add_heatmap(
+        z=shares.to_numpy(),
+        zmin=0,
+        zmax=1,
+        xgap=1,
+        ygap=1,
+        colorscale=[theme.translucent(theme.ACCENT, 0.04), theme.ACCENT],
+        showscale=len(names) > 12,
+        colorbar={"tickformat": ".0%", "thickness": 10},
+        texttemplate="%{z:.0%}" if len(names) <= 12 else "",
+        customdata=[[f"{true} predicted as {guess}" for guess in names] for true in names],
+        hovertemplate="%{customdata}: %{z:.1%}<extra></extra>",
+        hoverongaps=False,
+    )
+
+
+def link_bars(scores: pd.DataFrame) -> go.Figure:
+    """The table of `evaluate_links`, with the spread over repeats."""
+    auc = scores.groupby("method", sort=False).auc
+    figure = theme.figure(
+        xaxis={"title": "AUC", "range": [0, 1]}, yaxis_autorange="reversed", height=220
+    )
+    figure.add_bar(
+        x=auc.mean().tolist(),
+        y=[LINK_METHODS[name] for name in auc.mean().index],
+        error_x={"array": auc.std().fillna(0).tolist(), "color": theme.MUTED},
+        orientation="h",
+        marker_color=[theme.ACCENT, theme.CONTRAST],
+        hovertemplate="%{x:.3f}<extra></extra>",
+    )
+    return figure.add_vline(
+        0.5,
+        line={"color": theme.MUTED, "dash": "dot"},
+        annotation={"text": "coin toss"},
+        annotation_position="top",
+    )
+
+
+def _class_axis(names: pd.Series | pd.Index) -> dict:
+    """Classes by position, as Plotly would read names like "1" or "2020-01" as numbers or dates."""
+    short = [theme.escape(name if len(name) <= 24 else name[:23] + "…") for name in names]
+    return {"tickvals": list(range(len(short))), "ticktext": short, "showgrid": False}

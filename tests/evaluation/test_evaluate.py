@@ -1,0 +1,175 @@
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+import deepwalk_viz as dw
+from deepwalk_viz.analysis import links
+from deepwalk_viz.analysis.breakdown import break_down, label_notes
+from deepwalk_viz.analysis.evaluation import method_scores
+from deepwalk_viz.analysis.predictions import predict
+from deepwalk_viz.analysis.verdict import compare_runs, verdict
+from deepwalk_viz.views import score_figures
+
+QUICK = {"window": 5, "dimensions": 16, "walks_per_node": 10, "walk_length": 20}
+
+
+def test_the_table(run):
+    scores = dw.evaluate(run, [0.1, 0.5], 3)
+    assert list(scores) == ["method", "fraction", "repeat", "micro_f1", "macro_f1"]
+    means = scores.groupby("method").micro_f1.mean()
+    assert len(scores) == 18 and means.deepwalk > 0.85 and means.majority < 0.26
+    assert scores.equals(dw.evaluate(run, np.array([0.1, 0.5, 0.5]), 3))
+    assert not scores.equals(dw.evaluate(run, [0.1, 0.5], 3, seed=1))
+
+
+def test_multi_label_data_gets_the_harder_thresholded_score_too(run, relabel):
+    members = run.graph.labels.matrix.toarray()
+    members[::3, 0] = True
+    means = (
+        dw.evaluate(replace(run, graph=relabel(run.graph, members)), 0.5, 3, []).iloc[:, 3:].mean()
+    )
+    assert 0.5 < means.micro_f1_thresholded < means.micro_f1 - 0.02
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"fractions": [10]}, "between 0 and 1"),
+        ({"fractions": "half"}, "between 0 and 1"),
+        ({"fractions": []}, "at least one"),
+        ({"repeats": 0}, "repeats"),
+        ({"seed": -1}, "seed"),
+        ({"baselines": ["svm"]}, "'wvrn'"),
+    ],
+)
+def test_bad_options_name_their_cause(run, options, cause):
+    with pytest.raises(dw.InputError, match=cause):
+        dw.evaluate(run, **options)
+
+
+def test_without_labels_the_message_points_to_link_prediction(run):
+    with pytest.raises(dw.InputError, match="evaluate_links"):
+        dw.evaluate(replace(run, graph=replace(run.graph, labels=None)))
+
+
+def test_scoring_can_be_stopped(blocks, run):
+    assert not list(
+        method_scores("edge_cluster", blocks, run.params, [0.1], 3, should_stop=lambda: True)
+    )
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_shuffled_labels_give_no_signal(run, relabel, seed):
+    shuffled = relabel(
+        run.graph, run.graph.labels.matrix[np.random.default_rng(seed).permutation(240)]
+    )
+    scores = dw.evaluate(replace(run, graph=shuffled), [0.1, 0.5, 0.9])
+    for fraction in (0.1, 0.5, 0.9):
+        assert "no useful signal" in verdict(scores, shuffled, fraction).sentence
+
+
+@pytest.mark.parametrize(
+    ("ours", "outcome"),
+    [
+        ([0.9, 0.91, 0.89], "better"),
+        ([0.71, 0.71, 0.71], "level"),  # steady, but a matter of two nodes
+        ([1.0, 0.5, 0.9], "level"),  # ten points, but all over the place
+        ([0.25, 0.25, 0.25], "worse"),  # the neighbours show that there is a signal
+    ],
+)
+def test_the_verdict_allows_for_noise(blocks, ours, outcome):
+    columns = {"method": ["deepwalk"] * 3 + ["wvrn"] * 3, "repeat": [0, 1, 2] * 2, "fraction": 0.1}
+    scores = pd.DataFrame(columns | {"micro_f1": ours + [0.7] * 3})
+    assert verdict(scores, blocks).outcome == outcome
+
+
+def test_another_seed_is_never_an_improvement(run):
+    def outcome(**changes):
+        other = replace(run, params=replace(run.params, **changes))
+        return compare_runs(run, other, [0.5] * 3, [0.9] * 3).outcome
+
+    assert (outcome(seed=1), outcome(window=2)) == ("level", "better")
+
+
+def test_the_breakdown_adds_up_to_the_scores(run):
+    found, scores = break_down(run, 0.1, 1), dw.evaluate(run, 0.1, 1, [])
+    counts = found.confusion.to_numpy()
+    assert counts.sum() == 216
+    assert np.trace(counts) / 216 == pytest.approx(scores.micro_f1[0])
+    assert found.per_class.f1.mean() == pytest.approx(scores.macro_f1[0])
+    assert found.per_class.recall.tolist() == pytest.approx(np.diag(counts) / counts.sum(axis=1))
+
+
+def test_rare_classes_and_unlabelled_nodes_are_handled_and_mentioned(make_graph, make_run):
+    classes = [0] * 50 + list(range(1, 41)) + [-1] * 10
+    graph = make_graph(nx.path_graph(100), classes)
+    found = break_down(make_run(graph, np.eye(100)), 0.5, 2)
+    assert found.confusion.index[-1] == "(11 smaller)" and found.confusion.sum(axis=None) == 90
+    assert [note.split(": ")[1] for note in label_notes(graph, 0.5)] == ["10.", "40."]
+
+
+def test_unlabelled_nodes_get_their_community(run, relabel):
+    hidden = np.arange(240) % 3 == 0
+    graph = relabel(run.graph, run.graph.labels.matrix.toarray() & ~hidden[:, None])
+    table = predict(replace(run, graph=graph))
+    right = table.predicted == [f"c{row // 60}" for row in range(240)]
+    assert tuple(table.node) == graph.nodes and right[hidden].mean() > 0.9
+    assert (table.label.isna() == hidden).all() and (table.correct.isna() == hidden).all()
+    assert (table.correct[~hidden] == right[~hidden]).all()
+    assert table.confidence[right].mean() > table.confidence[~right].mean() > 0.25
+
+
+def test_a_nodes_own_label_plays_no_part_in_its_prediction(blocks, make_run):
+    """With an axis for each node, a classifier that saw the node would get it right."""
+    assert predict(make_run(blocks, 10 * np.eye(240))).correct.mean() < 0.3
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
+def test_hidden_edges_are_gone_and_nothing_falls_apart(make_graph, kind):
+    network = kind(nx.les_miserables_graph())
+    graph = make_graph(network)
+    held = links.hold_out(graph, np.random.default_rng(0))
+    whole, left = graph.adjacency.toarray(), held.graph.adjacency.toarray()
+    assert held.edges.shape == held.non_edges.shape == (2, 25)
+    assert whole[*held.edges].all() and not whole[*held.non_edges].any()
+    whole[*held.edges] = whole[*held.edges[::-1]] = 0
+    assert (left == whole).all() and held.graph.adjacency.data.all()
+    assert nx.is_connected(nx.from_numpy_array(left))
+
+
+def test_links_are_found_in_a_geometric_graph_but_not_in_a_random_one(make_graph):
+    near = links.evaluate_links(make_graph(nx.random_geometric_graph(200, 0.15, seed=0)), **QUICK)
+    assert near.auc.min() > 0.9
+    random = links.evaluate_links(make_graph(nx.gnm_random_graph(200, 1500, seed=0)), **QUICK)
+    assert random.auc.between(0.4, 0.6).all()
+    assert links.link_verdict(random).outcome == "no signal" != links.link_verdict(near).outcome
+
+
+@pytest.mark.parametrize(
+    ("network", "cause"), [(nx.path_graph(9), "no cycle"), (nx.complete_graph(5), "all pairs")]
+)
+def test_graphs_with_no_link_to_predict(make_graph, network, cause):
+    with pytest.raises(dw.InputError, match=cause):
+        links.evaluate_links(make_graph(network))
+
+
+def test_a_curve_shows_the_mean_and_the_spread(run):
+    scores = dw.evaluate(run, [0.1, 0.5], 3, [])
+    band, line = score_figures.score_curves(scores, "macro_f1").data
+    first = scores.macro_f1[:3]
+    assert (line.x[0], line.y[0]) == pytest.approx((0.1, first.mean()))
+    assert band.y[-1] == pytest.approx(first.mean() - first.std())
+
+
+def test_class_names_stay_text_in_figures(run):
+    labels = replace(run.graph.labels, classes=("<b>x</b>", "1", "2", "3"))
+    found = break_down(replace(run, graph=replace(run.graph, labels=labels)), 0.5, 1)
+    for figure in (
+        score_figures.class_bars(found.per_class),
+        score_figures.confusion_matrix(found.confusion),
+    ):
+        assert figure.layout.yaxis.ticktext[0] == "&lt;b&gt;x&lt;/b&gt;"
+        assert "<b>" not in str(figure.data[0].customdata)
