@@ -60,7 +60,18 @@ def positions(count: int, edges: np.ndarray) -> np.ndarray:
         push = pull / (np.abs(spots[:, None] - spots) + 1e-9)
         spots = solve @ (push.sum(axis=1) * spots - push @ spots)
     spots *= np.exp(-0.5j * np.angle((spots**2).sum()))  # turn the long axis level
+    spots = _spread(spots)
     return np.column_stack([spots.real, spots.imag])
+
+
+def _spread(spots: np.ndarray) -> np.ndarray:
+    """Nudge apart nodes that would be drawn on top of each other."""
+    room = 0.6 * np.sqrt(np.ptp(spots.real) * np.ptp(spots.imag) / len(spots))
+    for _ in range(12):
+        offsets = spots[:, None] - spots
+        gaps = np.abs(offsets) + 1e-9
+        spots = spots + 0.4 * (offsets * (np.maximum(room - gaps, 0) / gaps)).sum(axis=1)
+    return spots
 
 
 def _graph_distances(count: int, edges: np.ndarray) -> np.ndarray:

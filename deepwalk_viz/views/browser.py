@@ -77,7 +77,7 @@ def node_part(graph: Graph, rows: np.ndarray) -> Data:
 def class_part(labels: Labels | None, rows: np.ndarray) -> Data:
     """The classes that occur in these rows, and each row's share of them as a sparse matrix."""
     if labels is None:
-        return {"classes": [], "plain": theme.ACCENT}
+        return {"classes": [], "plain": theme.PLAIN}
     matrix = labels.matrix[rows]
     present, members, sizes = np.unique(matrix.indices, return_inverse=True, return_counts=True)
     classes = [

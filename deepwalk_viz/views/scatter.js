@@ -379,7 +379,7 @@ function drawNames(stage, screen, names, wanted, optional, radius) {
   for (const i of new Set([...wanted, ...optional])) {
     const x = screen[2 * i], y = screen[2 * i + 1], gap = Math.max(radius, 3) + (wanted.includes(i) ? 6 : 3);
     const width = stage.context.measureText(names[i].slice(0, 24)).width;
-    const free = (left) => left > 0 && left + width < stage.width &&
+    const free = (left) => left > 0 && left + width < stage.width - 30 &&
       !taken.some((box) => Math.abs(box.y - y) < 0.85 * stage.em && box.left < left + width && left < box.right);
     const left = [x + gap, x - gap - width].find(free) ?? (i === wanted[0] ? x + gap : null);
     if (left === null) continue;

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
 ACCENT = "#5B5BD6"  # DeepWalk's own results
 CONTRAST = "#D9730D"  # what they are set against
 MUTED = "#7B818C"  # baselines, notes and axis text; legible on white and on near-black
-UNLABELLED = "#A3A8B1"
+UNLABELLED = "#A3A8B1"  # among labelled nodes
+PLAIN = "#3F9AAE"  # every node of a graph without labels
 GRID = "rgba(128, 134, 145, 0.2)"
 # Viridis without its ends, which vanish on a dark or a light page.
 SEQUENTIAL = ("#54439B", "#38649F", "#26878E", "#22A884", "#6CCB5A", "#D8D219")

@@ -21,7 +21,7 @@ export function mounter(create) {
     }
     const self = mounted.get(element);
     self.emit = (name, value) => emit(name, { ...value, ...data.echo, graph: data.graph });
-    if (data.height) self.view.root.style.height = `${data.height}px`;
+    if (data.height) self.view.root.style.height = `var(--dw-height, ${data.height}px)`;
     const parts = Object.entries(data.parts).map(([id, part]) => [id, self.parts.get(id) ?? unpack(part)]);
     self.parts = new Map(parts);
     if (parts.every(([, part]) => part)) self.view.update(data, self.parts);

@@ -208,7 +208,8 @@ function place({ width, height, zoom, panX, panY, em }, { positions: { xy, half 
     screen[i] = width / 2 - 8 + panX + scaleX * xy[i];
     screen[i + 1] = height / 2 - 6 + panY + scaleY * xy[i + 1];
   }
-  const size = clamp(0.135 * Math.sqrt((width * height * zoom) / degrees.length), 2.5, 0.9 * em);
+  const room = Math.sqrt((width * height * zoom) / degrees.length);
+  const size = clamp(room * (degrees.length > 60 ? 0.115 : 0.135), 2.5, 0.9 * em);
   const most = Math.max(...degrees, 1);
   return Float32Array.from(degrees, (degree) => size * (0.85 + 0.5 * Math.sqrt(degree / most)));
 }

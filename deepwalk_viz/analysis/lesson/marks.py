@@ -1,0 +1,20 @@
+"""What F1 counts, class by class, for DeepWalk and for always guessing the commonest class."""
+
+import numpy as np
+
+from deepwalk_viz.analysis.baselines import majority
+from deepwalk_viz.analysis.scoring import Split, Tally, classify, guess, require_labels, tally
+from deepwalk_viz.graph import Graph
+
+
+def marks(graph: Graph, split: Split, vectors: np.ndarray | None) -> Tally:
+    """Mark the guesses for the hidden nodes: from `vectors`, or without them by majority."""
+    labels = require_labels(graph.labels)
+    scores = majority(graph, split) if vectors is None else classify(vectors, labels, split)
+    return tally(guess(scores, labels, split.test).top_k, labels.matrix[split.test])
+
+
+def micro_weights(counts: Tally) -> np.ndarray:
+    """Micro-F1 is the mean of the classes' F1 under these weights; Macro-F1 weighs them alike."""
+    weights = counts.guessed + counts.actual
+    return weights / weights.sum()

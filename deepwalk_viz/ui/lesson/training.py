@@ -1,0 +1,87 @@
+"""Step 5: the real trainer, one step at a time."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from deepwalk_viz.analysis.lesson.recording import Moment, moment, window_chances
+from deepwalk_viz.graph import Graph
+from deepwalk_viz.params import Params
+from deepwalk_viz.ui import components
+from deepwalk_viz.ui.lesson import slide
+from deepwalk_viz.views.lesson.training import algorithm_html, loss_figure, vectors_data
+
+NAME, TITLE = "Training", "Each step nudges a few vectors to make one window likelier"
+
+
+def show(graph: Graph, params: Params) -> None:
+    picture, words, controls = slide.areas()
+    with picture:
+        recording = slide.trained(graph, replace(params, dimensions=2), checkpoints=40)
+    now = moment(recording, slide.in_address("at", 0, recording.total))
+
+    code, vectors, loss = picture.columns([10, 11, 8])
+    code.html(algorithm_html(recording, now))
+    with vectors:
+        components.scatter(vectors_data(recording, now), key="lesson-vectors", height=slide.HEIGHT)
+    with loss:
+        slide.chart(loss_figure(recording, now), "The loss against the steps taken so far")
+
+    strides = {"Position": 1, "Walk": params.walk_length, "Pass": params.walk_length * len(graph)}
+    with controls.container(horizontal=True, gap="xsmall"):
+        for name, stride in (strides | {"To the end": recording.total}).items():
+            kind = "primary" if stride == 1 else "secondary"
+            done = now.position == recording.total
+            st.button(name, type=kind, on_click=_advance, args=(stride,), disabled=done)  # type: ignore[arg-type]
+        st.button("Reset", type="tertiary", on_click=st.session_state.update, kwargs={"at": 0})
+    controls.markdown(_next_step(now, recording.total))
+    slide.say(
+        words,
+        "This is the real trainer, with *d* = 2 so that you see the vectors themselves. "
+        "At each position, the ringed vectors in the window move a little to predict the "
+        "centre's path down the tree. Nodes that share windows get the same pushes, and so "
+        "drift together.",
+        "Take a few positions, then walks, then passes. The classes part without being seen.",
+    )
+    with slide.arithmetic():
+        _arithmetic(graph, now)
+
+
+def _advance(stride: int) -> None:
+    st.session_state["at"] = (st.session_state.get("at", 0) // stride + 1) * stride
+
+
+def _next_step(now: Moment, total: int) -> str:
+    if now.position == total:
+        return f"Done, after {total:,} steps."
+    if not len(now.window):
+        return "This walk has met a dead end, so the next step changes nothing."
+    before, after = (-np.log(chances).sum() for chances in window_chances(now))
+    return f"The next step (α = {now.rate:.4f}) takes *J* from **{before:.3f}** to **{after:.3f}**."
+
+
+def _arithmetic(graph: Graph, now: Moment) -> None:
+    st.markdown(
+        "For each $u$ in the window and each fork $b$ above the centre $v$, the error $g$ is the "
+        "turn taken (1 for right) less the chance that it was given. The rate $α$ falls in a "
+        "straight line over the run. $Ψ$ starts at zero, so the first steps move mostly $Ψ$. "
+        "The paper has the centre predict its window; like the authors' code, the trainer goes "
+        "the other way, which comes to the same because a pair is as likely in either order. "
+        "The chart's loss is over a fixed sample of the run's pairs; it wavers while $α$ is high."
+    )
+    st.latex(
+        r"g = \text{turn} - \sigma(\Phi(u) \cdot \Psi(b)) \qquad "
+        r"\Phi(u) \mathrel{+}= \alpha\, g\, \Psi(b) \qquad \Psi(b) \mathrel{+}= \alpha\, g\, \Phi(u)"
+    )
+    if len(now.window):
+        rows, (before, after) = now.walk[now.window], window_chances(now)
+        table = {
+            "u": [graph.display_names[row] for row in rows],
+            "Φ(u)": [f"{x:.5f}, {y:.5f}" for x, y in now.model.phi[rows]],
+            "Φ(u) after the step": [f"{x:.5f}, {y:.5f}" for x, y in now.after.phi[rows]],
+            "Pr(v | Φ(u))": before,
+            "Pr after the step": after,
+        }
+        st.dataframe(pd.DataFrame(table), hide_index=True)
