@@ -5,4 +5,4 @@ import streamlit as st
 from deepwalk_viz.ui import shell
 
 # Streamlit finds the app by looking for this very assignment.
-app = st.App(shell.main, lifespan=shell.lifespan, on_script_error=shell.show_error)
+app = st.App(shell.main, **shell.APP_OPTIONS)

@@ -36,7 +36,8 @@ model = Word2Vec(walks, vector_size=128, window=10, sg=1, hs=1, negative=0, samp
                  epochs=1, workers=int(sys.argv[3]))
 x, y = model.wv[list(graph)], np.array([label[node] for node in graph])
 x_train, x_test, y_train, y_test = train_test_split(x, y, train_size=0.1)
-guess = OneVsRestClassifier(LogisticRegression(solver="liblinear")).fit(x_train, y_train).predict(x_test)
+classifier = OneVsRestClassifier(LogisticRegression(solver="liblinear"))
+guess = classifier.fit(x_train, y_train).predict(x_test)
 print(f1_score(y_test, guess, average="micro"), f1_score(y_test, guess, average="macro"))
 umap.UMAP(compatibility_layout=False).fit_transform(x)
 """

@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from deepwalk_viz.params import PARAMETERS
-from deepwalk_viz.ui import components, controls, live_view, state
+from deepwalk_viz.ui import components, controls, downloads, live_view, state, upload
 
 st.html(Path(__file__).with_suffix(".css"))
 state.train_if_small()
@@ -13,12 +13,12 @@ pace = live_view.pace()
 
 with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
     controls.sample_picker(width=220, label_visibility="collapsed")
-    st.popover("Upload", icon=":material/upload:")
+    upload.upload_menu()
     controls.presets()
     controls.rare_settings()
     live_view.train_or_stop()
     status = st.container(key="status")
-    st.popover("Export", icon=":material/download:")
+    downloads.export_menu()
 
 with st.grid(4, min_column_width=150, gap=("xsmall", "medium")):
     for name in PARAMETERS:

@@ -1,218 +1,38 @@
-"""A run as it is watched: each snapshot scored and drawn, without holding the trainer up."""
+"""A run as it is watched: its snapshots scored and drawn, without holding the trainer up."""
 
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from deepwalk_viz.analysis import umap_process
-from deepwalk_viz.analysis.baselines import score_baseline
+from deepwalk_viz.analysis.backdrop import backdrop_of
 from deepwalk_viz.analysis.cores import one_blas_thread
 from deepwalk_viz.analysis.projection import align, linear_points, method_used
-from deepwalk_viz.analysis.scoring import F1, Split, can_score, make_split, score_vectors
+from deepwalk_viz.analysis.scoring import F1
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.labels import Labels
 from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.model.training import train
 from deepwalk_viz.params import Params
 from deepwalk_viz.run import Run
 
 SMALL_NODES, SMALL_SECONDS = 2_000, 10.0
-SNAPSHOTS = 20
-MOST_POINTS = 12_000
-MOST_TRAINING_NODES, MOST_TEST_NODES = 2_000, 10_000
-BACKLOG_BYTES = 48 * 2**20
-REST = 1.5  # after drawing a frame, leave the cores to the trainer for this many times as long
-EPOCHS_BETWEEN, EPOCHS_AT_END = 40, 150
+SNAPSHOTS, SNAPSHOT_BYTES = 20, 200 * 2**20  # fewer are taken if that many would not fit
+EPOCHS_BETWEEN, EPOCHS_AT_END = 40, 100
+# During training, each step is followed by a rest this many times as long.
+REST_AFTER_DRAWING, REST_AFTER_SCORING = 1.0, 4.0
+
+ShouldStop = Callable[[], bool]
 
 
 @dataclass(frozen=True, eq=False)
-class Snapshot:
-    """The part of a run that the live view needs."""
-
-    progress: float
-    plotted: np.ndarray  # the vectors of LiveRun.rows
-    scored: np.ndarray | None  # of the split's training nodes, then its test nodes
-
-
-@dataclass(frozen=True, eq=False)
-class LiveFrame:
-    progress: float
-    points: np.ndarray  # a point for each of LiveRun.rows, aligned with the frames beside it
+class Picture:
+    points: np.ndarray  # one for each plotted node, aligned with the pictures before and after
     method: str  # "umap", "pca" or "vectors"
-    f1: F1 | None
-
-
-class LiveRun:
-    """Filled in by `train` and `complete`; any thread may read its attributes meanwhile."""
-
-    def __init__(self, graph: Graph, params: Params) -> None:
-        self.graph, self.params = graph, params
-        self.run: Run | None = None  # the newest snapshot
-        self.ended = False  # finished or stopped: `run` will not change again
-        self.frames: tuple[LiveFrame, ...] = ()  # in order of progress
-        self.baselines: dict[str, F1] = {}
-        self.communities: Labels | None = None  # to colour a graph that has no labels
-        self._backlog: tuple[Snapshot, ...] = ()  # not drawn yet, or only by PCA
-        self._lock = threading.Lock()
-
-    @classmethod
-    def of(cls, run: Run) -> "LiveRun":
-        """A run that was trained elsewhere. `complete` draws it."""
-        live = cls(run.graph, run.params)
-        live._take(run)
-        live.ended = True
-        return live
-
-    @cached_property
-    def rows(self) -> np.ndarray:
-        """The nodes that are plotted: those with edges, or a random sample of them."""
-        return _sample(np.flatnonzero(self.graph.degrees), MOST_POINTS)
-
-    @cached_property
-    def split(self) -> Split | None:
-        """The paper's 10% to learn from, or half where that would be too few to mean anything."""
-        labels = self.graph.labels
-        if not can_score(labels):
-            return None
-        return make_split(labels, 0.1 if len(labels.labelled) >= 1_000 else 0.5)
-
-    @cached_property
-    def scored(self) -> Split | None:
-        """The split as scored: on a large graph, a random sample of each side."""
-        return self.split and Split(
-            _sample(self.split.train, MOST_TRAINING_NODES),
-            _sample(self.split.test, MOST_TEST_NODES),
-        )
-
-    @property
-    def f1(self) -> F1 | None:
-        """The newest score."""
-        return self.frames[-1].f1 if self.frames else None
-
-    @property
-    def method(self) -> str:
-        """How a frame would be drawn now: PCA stands in while UMAP compiles."""
-        wanted = method_used((len(self.rows), self.params.dimensions), "umap")
-        return "pca" if wanted == "umap" and not umap_process.ready() else wanted
-
-    @property
-    def incomplete(self) -> bool:
-        """Whether `complete` has anything to do, now or once UMAP is ready."""
-        return bool(self._backlog)
-
-    @property
-    def can_complete(self) -> bool:
-        return self.ended and bool(self._undrawn())
-
-    def train(
-        self, should_stop: Callable[[], bool], on_progress: Callable[[float], None] | None = None
-    ) -> None:
-        """Train to the end or until stopped, while a second thread draws the newest snapshot."""
-        over = threading.Event()
-        follower = threading.Thread(target=self._follow, args=(over,), daemon=True)
-        follower.start()
-        try:
-            for run in train(
-                self.graph,
-                self.params,
-                snapshots=SNAPSHOTS,
-                should_stop=should_stop,
-                on_progress=on_progress,
-            ):
-                self._take(run)
-        finally:
-            self.ended = True
-            over.set()
-        follower.join()
-        self._draw_newest()
-
-    def complete(self, should_stop: Callable[[], bool]) -> None:
-        """Draw, from the end backwards, the snapshots that were skipped or got only PCA."""
-        self._add_context()
-        while (undrawn := self._undrawn()) and not should_stop():
-            self._draw(undrawn[-1], should_stop)
-
-    def _take(self, run: Run) -> None:
-        plotted = run.vectors[self.rows]
-        scored = self.scored and run.vectors[np.concatenate(self.scored)]
-        with self._lock:
-            backlog = [s for s in self._backlog if s.progress != run.progress]
-            size = plotted.nbytes + (0 if scored is None else scored.nbytes)
-            if len(backlog) > 2 and len(backlog) * size > BACKLOG_BYTES:
-                del backlog[1::2]
-            self._backlog = (*backlog, Snapshot(run.progress, plotted, scored))
-            self.run = run
-
-    def _follow(self, over: threading.Event) -> None:
-        threading.Thread(target=self._add_context, daemon=True).start()
-        rest = 0.15  # a run shorter than this goes straight to its last frame
-        while not over.wait(rest):
-            began = time.monotonic()
-            self._draw_newest(over.is_set)
-            rest = max(REST * (time.monotonic() - began), 0.05)
-
-    def _add_context(self) -> None:
-        if self.graph.labels is None and self.communities is None:
-            from deepwalk_viz.analysis.communities import detect_communities
-
-            self.communities = detect_communities(self.graph)
-        if self.scored and not self.baselines:
-            names = ("majority", "wvrn")
-            self.baselines = {name: score_baseline(name, self.graph, self.scored) for name in names}
-
-    def _undrawn(self) -> list[Snapshot]:
-        method = self.method
-        drawn = {frame.progress for frame in self.frames if frame.method in (method, "umap")}
-        return [snapshot for snapshot in self._backlog if snapshot.progress not in drawn]
-
-    def _draw_newest(self, should_stop: Callable[[], bool] = lambda: False) -> None:
-        undrawn = self._undrawn()
-        if undrawn and self.run and undrawn[-1].progress == self.run.progress:
-            self._draw(undrawn[-1], should_stop)
-
-    def _draw(self, snapshot: Snapshot, should_stop: Callable[[], bool]) -> None:
-        method = self.method
-        # Start from the nearest frame of the same kind, so that only learning moves the points.
-        beside = min(
-            self.frames,
-            key=lambda frame: (frame.method != method, abs(frame.progress - snapshot.progress)),
-            default=None,
-        )
-        if method == "umap":
-            last = self.ended and self.run is not None and snapshot.progress == self.run.progress
-            try:
-                points = umap_process.umap_elsewhere(
-                    snapshot.plotted,
-                    should_stop,
-                    start=beside.points if beside and beside.method == method else None,
-                    epochs=EPOCHS_AT_END if last else EPOCHS_BETWEEN,
-                )
-            except CancelledError:
-                return
-        else:
-            with one_blas_thread():
-                points = linear_points(snapshot.plotted)
-        if beside and method != "vectors":
-            points = align(points, beside.points)
-        frame = LiveFrame(snapshot.progress, points, method, self._score(snapshot))
-        with self._lock:
-            others = (other for other in self.frames if other.progress != frame.progress)
-            self.frames = tuple(sorted((*others, frame), key=lambda frame: frame.progress))
-            if method == method_used(snapshot.plotted.shape, "umap"):
-                self._backlog = tuple(s for s in self._backlog if s is not snapshot)
-
-    def _score(self, snapshot: Snapshot) -> F1 | None:
-        if snapshot.scored is None or self.scored is None or self.graph.labels is None:
-            return None
-        rows = np.concatenate(self.scored)
-        labels = replace(self.graph.labels, matrix=self.graph.labels.matrix[rows])
-        sides = np.split(np.arange(len(rows)), [len(self.scored.train)])
-        return score_vectors(snapshot.scored, labels, Split(*sides))
 
 
 def is_small(graph: Graph, params: Params) -> bool:
@@ -220,7 +40,161 @@ def is_small(graph: Graph, params: Params) -> bool:
     return len(graph) <= SMALL_NODES and estimate(graph, params).seconds <= SMALL_SECONDS
 
 
-def _sample(rows: np.ndarray, most: int) -> np.ndarray:
-    if len(rows) <= most:
-        return rows
-    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+class LiveRun:
+    """Filled in by `train` and then `complete`, while any thread may read it.
+
+    Its dicts are ordered by their keys, the share of training done. They are replaced and never
+    changed, so a reader always has a consistent one.
+    """
+
+    def __init__(self, graph: Graph, params: Params) -> None:
+        self.graph, self.params, self.backdrop = graph, params, backdrop_of(graph)
+        self.run: Run | None = None  # the newest snapshot
+        self.ended = False  # finished or stopped: `run` will not change again
+        self.pictures: dict[float, Picture] = {}
+        self.scores: dict[float, F1] = {}
+        self._backlog: dict[float, np.ndarray] = {}  # vectors that may yet be drawn or scored
+        self._best_method = method_used((len(self.backdrop.plotted), params.dimensions), "umap")
+        self._completing = threading.Lock()
+
+    @classmethod
+    def of(cls, run: Run) -> "LiveRun":
+        """A run that was trained elsewhere. `complete` draws and scores it."""
+        live = cls(run.graph, run.params)
+        live._take(run)
+        live.ended = True
+        return live
+
+    def __copy__(self) -> "LiveRun":
+        """The run up to now, as one that has ended."""
+        twin = LiveRun(self.graph, self.params)
+        vars(twin).update(vars(self), ended=True, _completing=threading.Lock())
+        return twin
+
+    @property
+    def f1(self) -> F1 | None:
+        """The newest score."""
+        return next(reversed(self.scores.values()), None)
+
+    @property
+    def awaits_umap(self) -> bool:
+        return self._best_method == "umap" and not umap_process.ready()
+
+    @property
+    def method(self) -> str:
+        """How a picture would be drawn now: PCA stands in while UMAP compiles."""
+        return "pca" if self.awaits_umap else self._best_method
+
+    @property
+    def incomplete(self) -> bool:
+        """Whether `complete` has anything to do, now or once UMAP is ready."""
+        return bool(self._backlog)
+
+    def points_of(self, run: Run) -> np.ndarray | None:
+        """This snapshot's picture in the form that `project` gives, if it shows every node."""
+        picture = self.pictures.get(run.progress)
+        if picture is None or len(picture.points) < run.trained.sum():
+            return None
+        points = np.full((len(run.nodes), 2), np.nan, np.float32)
+        points[self.backdrop.plotted] = picture.points
+        return points
+
+    def train(
+        self, should_stop: ShouldStop, on_progress: Callable[[float], None] | None = None
+    ) -> None:
+        """Train to the end or until stopped, while other threads follow the newest snapshot."""
+        over = threading.Event()
+        _start(self.backdrop.fill, self.graph)
+        followers = [
+            _start(self._follow, self._score, REST_AFTER_SCORING, over),
+            _start(self._follow, lambda at: self._draw(at, over.is_set), REST_AFTER_DRAWING, over),
+        ]
+        size = 4 * len(self.backdrop.kept) * self.params.dimensions
+        snapshots = int(np.clip(SNAPSHOT_BYTES // max(size, 1), 5, SNAPSHOTS))
+        try:
+            for run in train(
+                self.graph,
+                self.params,
+                snapshots=snapshots,
+                should_stop=should_stop,
+                on_progress=on_progress,
+            ):
+                self._take(run)
+        finally:
+            self.ended = True
+            over.set()
+        for follower in followers:
+            follower.join()
+        self._score(max(self._backlog))
+        self._draw(max(self._backlog), should_stop)
+
+    def complete(self, should_stop: ShouldStop) -> None:
+        """Score and draw, from the end backwards, what was skipped or got only PCA."""
+        while not self._completing.acquire(timeout=0.1):
+            if should_stop():
+                return
+        try:
+            draw = partial(self._draw, should_stop=should_stop, method=self.method)
+            for step in (self._score, draw):
+                for progress in reversed(self._backlog):
+                    if should_stop():
+                        return
+                    step(progress)
+            self.backdrop.fill(self.graph)
+            if all(self._is_drawn(progress, self._best_method) for progress in self._backlog):
+                self._backlog = {}
+        finally:
+            self._completing.release()
+
+    def _take(self, run: Run) -> None:
+        self._backlog = self._backlog | {run.progress: run.vectors[self.backdrop.kept]}
+        self.run = run
+
+    def _follow(self, step: Callable[[float], None], rest: float, over: threading.Event) -> None:
+        pause = 0.15  # a run shorter than this goes straight to its last picture
+        while not over.wait(pause):
+            began = time.monotonic()
+            if self._backlog:
+                step(max(self._backlog))
+            pause = max(rest * (time.monotonic() - began), 0.05)
+
+    def _score(self, progress: float) -> None:
+        if self.backdrop.split and progress not in self.scores:
+            f1 = self.backdrop.score(self._backlog[progress])
+            self.scores = dict(sorted((self.scores | {progress: f1}).items()))
+
+    def _is_drawn(self, progress: float, method: str) -> bool:
+        return progress in self.pictures and self.pictures[progress].method in (method, "umap")
+
+    def _draw(self, progress: float, should_stop: ShouldStop, method: str | None = None) -> None:
+        method = method or self.method
+        if self._is_drawn(progress, method):
+            return
+        # Start from the nearest picture of the same kind, so that only learning moves the points.
+        alike = {at: other for at, other in self.pictures.items() if other.method == method}
+        others = alike or self.pictures
+        beside = others[min(others, key=lambda at: abs(at - progress))].points if others else None
+        vectors = self.backdrop.to_plot(self._backlog[progress])
+        if method == "umap":
+            last = self.ended and progress == max(self._backlog)
+            try:
+                points = umap_process.umap_elsewhere(
+                    vectors,
+                    should_stop,
+                    start=beside if alike else None,
+                    epochs=EPOCHS_AT_END if last else EPOCHS_BETWEEN,
+                )
+            except CancelledError:
+                return
+        else:
+            with one_blas_thread():
+                points = linear_points(vectors)
+        if beside is not None and method != "vectors":
+            points = align(points, beside)
+        self.pictures = dict(sorted((self.pictures | {progress: Picture(points, method)}).items()))
+
+
+def _start(target: Callable[..., None], *arguments: object) -> threading.Thread:
+    thread = threading.Thread(target=target, args=arguments, daemon=True)
+    thread.start()
+    return thread

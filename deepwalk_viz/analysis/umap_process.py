@@ -11,6 +11,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import suppress
@@ -31,6 +32,7 @@ class UmapProcess:
         self.process: subprocess.Popen | None = None
         self._requests: SimpleQueue[tuple[Future, Any]] = SimpleQueue()
         self._warm_up: Future | None = None
+        self._warmed_at = 0.0
         self._lock = threading.Lock()
         threading.Thread(target=self._forward, daemon=True).start()
         atexit.register(self.close)
@@ -39,7 +41,9 @@ class UmapProcess:
         """Whether UMAP has been compiled. Asking sets that going."""
         with self._lock:
             crashed = self.process is not None and self.process.poll() is not None
-            if self._warm_up is None or (crashed and self._warm_up.done()):
+            rested = time.monotonic() - self._warmed_at > 10  # or a broken UMAP would fill a core
+            if self._warm_up is None or (crashed and rested and self._warm_up.done()):
+                self._warmed_at = time.monotonic()
                 vectors = np.random.default_rng(0).random((300, 8), np.float32)
                 self._warm_up = self.submit(vectors, epochs=20)
             return self._warm_up.done() and not self._warm_up.exception()

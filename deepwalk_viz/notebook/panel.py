@@ -64,7 +64,7 @@ class Playground(widgets.VBox):
         panels = [
             _column(_small("Walks: each is read as a sentence"), self._player),
             _column(self._caption, self._scatter),
-            _column(self._score, *[self._chart] * (self._live.split is not None)),
+            _column(self._score, *[self._chart] * (self._live.backdrop.split is not None)),
         ]
         toolbar = widgets.HBox(actions, layout={"flex_flow": "row wrap"})
         super().__init__([_grid(sliders, 220), toolbar, _grid(panels, 290)])
@@ -80,11 +80,15 @@ class Playground(widgets.VBox):
     def f1(self) -> F1 | None:
         return self._live.f1
 
+    @property
+    def score_figure(self) -> go.Figure:
+        return go.Figure(views.score_figure(self._live, self._previous))
+
     def train(self) -> None:
         """Start a run with the current settings, in place of any that is under way."""
         self.stop()
         with self._drawing:
-            self._previous = self._live if self._live.frames else self._previous
+            self._previous = self._live if self._live.scores else self._previous
             self._live, self._stop = LiveRun(self.graph, self.params), threading.Event()
             self._timing, self._error = (time.monotonic(), 0.0), None
             self._trainer = _start(self._run, self._live, self._stop)
@@ -173,7 +177,7 @@ class Playground(widgets.VBox):
             self._progress.value = self._timing[1]
             self._progress.layout.display = None if busy else "none"
             self._status.value = self._describe(busy)
-            state = (live.frames, live.baselines, live.communities, self._previous, busy)
+            state = (live, live.pictures, live.scores, live.backdrop.filled, busy)
             if state == self._drawn:
                 return
             self._drawn = state
@@ -182,9 +186,7 @@ class Playground(widgets.VBox):
             self._caption.value = _small(f"Embedding: {views.embedding_caption(live)}").value
             scores = (f"{name} <b>{text}</b>" for name, text in views.score_texts(live).items())
             self._score.value = f"{' &emsp; '.join(scores)}{_small(views.score_note(live)).value}"
-            figure = views.score_figure(live, self._previous)
-            with self._chart.batch_update():
-                self._chart.update(data=figure.data, layout=figure.layout)
+            self._chart.update(views.score_figure(live, self._previous))
 
     def _describe(self, busy: bool) -> str:
         run, (began, progress) = self._live.run, self._timing

@@ -1,18 +1,22 @@
 """The parts of the Playground that follow a run as it trains."""
 
 from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
 from deepwalk_viz.analysis.live import LiveRun
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.model.cost import check_fits
-from deepwalk_viz.ui import components, jobs, state
-from deepwalk_viz.ui.job_queue import Task
+from deepwalk_viz.ui import components, jobs, shell, state
+from deepwalk_viz.ui.job_queue import Job, Task
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views import live as views
+from deepwalk_viz.views.theme import PLOTLY_CONFIG
 
 QUICK_TICK, SLOW_TICK = 0.3, 1.0
+_CHART_SOURCE = Path(__file__).with_name("live_chart.js").read_text()
 
 
 def pace() -> tuple[float | None, bool]:
@@ -20,11 +24,9 @@ def pace() -> tuple[float | None, bool]:
     job, live = state.training_job(), state.current_live()
     if job and not job.done:
         return SLOW_TICK if job.place or jobs.queue.crowded else QUICK_TICK, True
-    if live and live.can_complete:
-        _complete(live)
-    replay = jobs.find(("replay", live))
-    waiting = live is not None and live.incomplete and not (replay and replay.error)
-    return SLOW_TICK if waiting else None, False
+    if live is None or not live.incomplete or _complete(live).error:
+        return None, False
+    return SLOW_TICK if live.awaits_umap or jobs.queue.crowded else QUICK_TICK, False
 
 
 def train_or_stop() -> None:
@@ -88,16 +90,22 @@ def score() -> None:
         with st.container(horizontal=True):
             for name, text in views.score_texts(live).items():
                 st.metric(name, text, help=views.MEASURE_HELP[name])
-        if live.split:
-            with st.container(key="score-chart", height="stretch"):
-                components.chart(views.score_figure(live, previous), height="stretch")
+        if live.backdrop.split:
+            _live_chart(views.score_figure(live, previous), "Micro- and Macro-F1 over training")
         st.caption(views.score_note(live))
-        if not live.split:
-            st.caption("Evaluate can still test how well the vectors predict hidden edges.")
+        if not live.backdrop.split:
+            st.page_link(shell.page("graph"), label="Add labels")
+            st.page_link(shell.page("evaluate"), label="Or test on hidden edges")
 
 
 def heading(title: str, remark: str) -> None:
     st.markdown(f"**{title}** &nbsp;:small[:gray[{remark}]]", wrap=False)
+
+
+def _live_chart(figure: dict[str, Any], description: str) -> None:
+    chart = st.components.v2.component("deepwalk_chart", js=_CHART_SOURCE, isolate_styles=False)
+    data = {"figure": figure | {"config": PLOTLY_CONFIG}, "description": description}
+    chart(key="score-chart", data=data, height="stretch")
 
 
 def _refusal() -> str | None:
@@ -108,9 +116,11 @@ def _refusal() -> str | None:
     return None
 
 
-def _complete(live: LiveRun) -> None:
+def _complete(live: LiveRun) -> Job:
     def work(task: Task) -> Iterator[None]:
         live.complete(task.should_stop)
         yield None
 
-    jobs.submit(("replay", live, live.method), work, last=True)
+    key = ("replay", live, live.method)
+    earlier = jobs.find(key)
+    return jobs.submit(key, work, last=True, again=bool(earlier and earlier.stopped))

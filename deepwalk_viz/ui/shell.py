@@ -3,10 +3,13 @@
 import tomllib
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from starlette.responses import FileResponse
+from starlette.routing import Route
 
 from deepwalk_viz.analysis import umap_process
 from deepwalk_viz.errors import InputError
@@ -17,12 +20,12 @@ from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import current_visit, remember
 
 PAGES = {
-    "playground": ("Playground", ":material/play_circle:"),
-    "graph": ("Your graph", ":material/hub:"),
-    "learn": ("Learn", ":material/school:"),
-    "explore": ("Explore", ":material/travel_explore:"),
-    "evaluate": ("Evaluate", ":material/fact_check:"),
-    "tune": ("Tune", ":material/tune:"),
+    "playground": "Playground",
+    "graph": "Your graph",
+    "learn": "Learn",
+    "explore": "Explore",
+    "evaluate": "Evaluate",
+    "tune": "Tune",
 }
 
 _FOLDER = Path(__file__).parent
@@ -34,9 +37,9 @@ STYLE = """<style>
 
 def page(name: str) -> Any:
     """A page, for `st.switch_page` and `st.page_link`."""
-    title, icon = PAGES[name]
     script = project_folder("pages") / f"{name}.py"
-    return st.Page(script, title=title, icon=icon, url_path=name, default=name == "playground")
+    # No icon: the browser would fetch it from Google, to use as the tab's.
+    return st.Page(script, title=PAGES[name], url_path=name, default=name == "playground")
 
 
 def main() -> None:
@@ -72,6 +75,19 @@ async def lifespan(_app: st.App) -> AsyncIterator[None]:
     umap_process.close()
 
 
+def _plotly_script(_request: object) -> FileResponse:
+    """The copy that comes with the Python package, for live_chart.js."""
+    script = files("plotly") / "package_data" / "plotly.min.js"
+    return FileResponse(str(script), headers={"Cache-Control": "max-age=86400"})
+
+
+APP_OPTIONS: dict[str, Any] = {
+    "lifespan": lifespan,
+    "on_script_error": show_error,
+    "routes": [Route("/plotly.min.js", _plotly_script)],
+}
+
+
 def serve(host: str = "127.0.0.1", port: int | None = None) -> None:
     """Run the app until interrupted. Without a port, take the first free one from 8501."""
     settings = dict(
@@ -82,7 +98,7 @@ def serve(host: str = "127.0.0.1", port: int | None = None) -> None:
         settings["browser.serverAddress"] = host
     if port is not None:
         settings["server.port"] = port
-    st.App(main, lifespan=lifespan, on_script_error=show_error).run(config=settings)
+    st.App(main, **APP_OPTIONS).run(config=settings)
 
 
 def _flat(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -16,9 +17,6 @@ from deepwalk_viz.views import theme
 from deepwalk_viz.views.scatter import Frame, scatter_data
 from deepwalk_viz.views.wording import duration, memory
 
-if TYPE_CHECKING:
-    import plotly.graph_objects as go
-
 METHOD_NAMES = {"umap": "UMAP", "pca": "PCA", "vectors": "The vectors"}
 MEASURES = {"micro": "Micro-F1", "macro": "Macro-F1"}
 MEASURE_HELP = {
@@ -26,7 +24,10 @@ MEASURE_HELP = {
     "Macro-F1": "F1 of each class, averaged. A small class counts as much as a large one.",
 }
 USUAL_DIMENSIONS = (2, 3, 4, 8, 16, 32, 48, 64, 96, 128, 192, 256, 384, 512)
-BASELINES = {"wvrn": ("Neighbour vote", theme.CONTRAST), "majority": ("Majority", theme.MUTED)}
+BASELINES = {
+    "wvrn": ("Neighbour vote", theme.CONTRAST, "dash"),
+    "majority": ("Majority", theme.MUTED, "dot"),
+}
 
 
 def slider_values(name: str, value: int) -> Sequence[int]:
@@ -48,8 +49,8 @@ def outcome(run: Run) -> str:
 
 
 def embedding_caption(live: LiveRun) -> str:
-    method = live.frames[-1].method if live.frames else None
-    if method == "pca" and live.incomplete:
+    method = next((picture.method for picture in reversed(live.pictures.values())), None)
+    if method == "pca" and live.awaits_umap:
         return "PCA until UMAP is ready"
     if method == "vectors":
         return "the vectors themselves"
@@ -59,31 +60,31 @@ def embedding_caption(live: LiveRun) -> str:
 
 
 def embedding_data(live: LiveRun, hint: str = "Training…") -> dict[str, Any]:
-    """What the scatter component needs to draw the frames so far, or `hint` if there are none."""
-    frames = live.frames
-    if any(frame.method == "umap" for frame in frames):  # motion must not mean a change of method
-        frames = tuple(frame for frame in frames if frame.method == "umap")
+    """What the scatter component needs to draw the pictures so far, or `hint` if there are none."""
+    pictures = live.pictures
+    umaps = {at: picture for at, picture in pictures.items() if picture.method == "umap"}
+    frames = [
+        Frame(picture.points, f"{METHOD_NAMES[picture.method]} · {_share(at)} trained")
+        for at, picture in (umaps or pictures).items()  # motion must not mean a change of method
+    ]
     return scatter_data(
         live.graph,
-        [
-            Frame(f.points, f"{METHOD_NAMES[f.method]} · {_share(f.progress)} trained")
-            for f in frames
-        ],
-        rows=live.rows,
-        color=live.communities,
+        frames,
+        rows=live.backdrop.plotted,
+        color=live.backdrop.communities,
         note=embedding_note(live) if frames else hint,
         axes=live.params.dimensions == 2,
     )
 
 
 def embedding_note(live: LiveRun) -> str:
-    trained = int(np.count_nonzero(live.graph.degrees))
+    plotted, trained = len(live.backdrop.plotted), int(np.count_nonzero(live.graph.degrees))
     isolated = len(live.graph) - trained
     notes = []
-    if live.communities:
+    if live.backdrop.communities:
         notes.append("No labels: coloured by detected communities.")
-    if len(live.rows) < trained:
-        notes.append(f"A random sample of {len(live.rows):,} of {trained:,} nodes.")
+    if plotted < trained:
+        notes.append(f"A random sample of {plotted:,} of {trained:,} nodes.")
     if isolated:
         notes.append(f"{isolated:,} isolated node{'s' * (isolated > 1)} left out.")
     return " ".join(notes)
@@ -96,78 +97,91 @@ def score_texts(live: LiveRun) -> dict[str, str]:
 
 
 def score_note(live: LiveRun) -> str:
-    if live.split is None or live.scored is None:
+    if live.backdrop.split is None or live.graph.labels is None:
         return "F1 needs labelled nodes, and this graph has none to test on."
-    train, test = map(len, live.scored)
-    labelled = sum(map(len, live.split))
+    train, test = map(len, live.backdrop.split)
+    labelled = len(live.graph.labels.labelled)
     sampled = f", sampled from {labelled:,}" if train + test < labelled else ""
-    return f"Learnt from {train:,} labelled nodes, tested on {test:,} others{sampled}."
+    return f"A classifier sees {train:,} nodes' labels and guesses {test:,} more{sampled}."
 
 
-def score_figure(live: LiveRun, previous: LiveRun | None = None) -> "go.Figure":
+def score_figure(live: LiveRun, previous: LiveRun | None = None) -> dict[str, Any]:
     """Micro- and Macro-F1 over training, against the baselines and the run before.
 
-    It always has the same traces, some perhaps empty, so that a widget can update it in place.
+    This is a Plotly figure as a plain dict, which is cheap enough to make at every tick. It always
+    has the same traces, some perhaps empty, so that it can be updated in place.
     """
     longest = max(run.params.walks_per_node for run in (live, previous) if run)
-    curves = []
-    for name, (label, color) in BASELINES.items():
-        level = [(x, live.baselines[name]) for x in (0, longest) if name in live.baselines]
-        curves.append((label, level, "lines", {"color": color, "width": 1.5, "dash": "dot"}))
-    ghost = {"color": theme.translucent(theme.ACCENT, 0.35), "width": 2}
+    baselines, curves = live.backdrop.baselines, []
+    for name, (label, color, dash) in BASELINES.items():
+        level = [(x, baselines[name]) for x in (0.0, longest) if name in baselines]
+        curves.append((label, level, "lines", {"color": color, "width": 1.5, "dash": dash}))
+    ghost = {"color": theme.translucent(theme.ACCENT, 0.4), "width": 2}
     curves.append(("Previous run", _scores(previous), "lines", ghost))
     curves.append(("DeepWalk", _scores(live), "lines+markers", {"color": theme.ACCENT, "width": 2}))
 
-    traces, layout = [], {}
-    for number, (measure, title) in enumerate(MEASURES.items(), start=1):
-        highest = 10.0
-        for rank, (label, points, mode, line) in enumerate(curves):
-            values = [100 * getattr(f1, measure) for _, f1 in points]
-            highest = max([highest, *values])
-            traces.append(
-                {
-                    "type": "scatter",
-                    "name": label,
-                    "x": [math.sqrt(walks) for walks, _ in points],  # gives the early rise room
-                    "y": values,
-                    "customdata": [walks for walks, _ in points],
-                    "hovertemplate": "%{y:.1f}% after %{customdata:.3~r} walks per node",
-                    "yaxis": f"y{number}",
-                    "mode": mode,
-                    "line": line,
-                    "marker": {"size": 5},
-                    "cliponaxis": False,
-                    "showlegend": number == 1,
-                    "legendgroup": label,
-                    "legendrank": -rank,
-                }
-            )
-        layout[f"yaxis{number}"] = {
-            "title": {"text": title},
-            "domain": [0.54, 1] if number == 1 else [0, 0.46],
-            "range": [0, min(1.15 * highest, 103)],
+    traces, layout = [], {**_plain_layout(), "annotations": []}
+    for axis, (measure, title), top in zip(("", "2"), MEASURES.items(), (1, 0.44), strict=True):
+        lines = [_trace(measure, *curve) for curve in curves]
+        for rank, line in enumerate(lines):
+            traces.append(line | {"yaxis": f"y{axis}", "showlegend": not axis, "legendrank": -rank})
+        highest = max((value for line in lines for value in line["y"]), default=100)
+        layout[f"yaxis{axis}"] = {
+            "domain": [top - 0.44, top],
+            "range": [0, min(max(1.15 * highest, 10), 103)],
             "ticksuffix": "%",
             "nticks": 6,
             "fixedrange": True,
         }
-    ticks = [float(f"{longest * share:.2g}") for share in (0, 1 / 16, 1 / 4, 1 / 2)] + [longest]
+        place = {"x": 0, "y": top, "xref": "paper", "yref": "paper", "yanchor": "bottom"}
+        layout["annotations"].append(place | {"text": f"<b>{title}</b>", "showarrow": False})
+
+    ticks = [0]
+    for tick in [digit * 10**power for power in range(6) for digit in (1, 2, 5)]:
+        if min(tick**0.5 - ticks[-1] ** 0.5, longest**0.5 - tick**0.5) > 0.14 * longest**0.5:
+            ticks.append(tick)
     layout["xaxis"] = {
         "title": {"text": "Walks per node so far"},
         "range": [0, math.sqrt(longest) * 1.03],
-        "tickvals": [math.sqrt(tick) for tick in ticks],
-        "ticktext": [f"{tick:,g}" for tick in ticks],
+        "tickvals": [math.sqrt(tick) for tick in (*ticks, longest)],
+        "ticktext": [f"{tick:,}" for tick in (*ticks, longest)],
         "anchor": "y2",
+        "showgrid": False,
         "fixedrange": True,
     }
-    legend = {"tracegroupgap": 0, "font": {"size": 12}, "y": 1.03}
-    return theme.figure(**layout, legend=legend, showlegend=True).add_traces(traces)
+    return {"data": traces, "layout": layout}
+
+
+def _trace(measure: str, label: str, points: list, mode: str, line: dict) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "name": label,
+        "legendgroup": label,
+        "x": [math.sqrt(walks) for walks, _ in points],  # gives the early rise room
+        "y": [100 * getattr(f1, measure) for _, f1 in points],
+        "customdata": [walks for walks, _ in points],
+        "hovertemplate": "%{y:.1f}% after %{customdata:.3~r} walks per node",
+        "mode": mode,
+        "line": line,
+        "marker": {"size": 5},
+        "cliponaxis": False,
+    }
+
+
+@cache
+def _plain_layout() -> dict[str, Any]:
+    legend = {"tracegroupgap": 0, "font": {"size": 12}, "y": 1, "yref": "container"}
+    figure = theme.figure(
+        legend=legend | {"yanchor": "top", "entrywidth": 0.5, "entrywidthmode": "fraction"},
+        margin={"l": 40, "t": 70, "r": 4},
+        showlegend=True,
+    )
+    return figure.to_plotly_json()["layout"]
 
 
 def _scores(live: LiveRun | None) -> list[tuple[float, F1]]:
-    if live is None:
-        return []
-    return [(f.progress * live.params.walks_per_node, f.f1) for f in live.frames if f.f1]
+    return [(at * live.params.walks_per_node, f1) for at, f1 in live.scores.items()] if live else []
 
 
 def _share(progress: float) -> str:
-    return f"{100 * progress:.2g}%" if 0 < progress < 0.01 else f"{progress:.0%}"
+    return f"{100 * progress:.1g}%" if progress < 0.01 else f"{int(100 * progress)}%"
