@@ -38,6 +38,7 @@ class LabelReport:
     blank: int = 0
     skipped: tuple[Tally, ...] = ()
     classes: int = 0
+    multi_label: bool = False
     unlabelled: int = 0  # nodes
     unlabelled_examples: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
@@ -47,6 +48,8 @@ class LabelReport:
             return ["The nodes have no classes.", *self.notes]
         origin = f"{self.column!r} in {self.source}" if self.column else self.source
         lines = [f"{count(self.classes, 'class', 'classes')}, from {origin}."]
+        if self.multi_label:
+            lines.append("Some nodes have several labels.")
         if self.rows:
             fates = [
                 Tally("matched a node", self.matched),
@@ -69,6 +72,7 @@ class Report:
     format: str = ""
     sample: str | None = None
     options: tuple[tuple[str, str | bool], ...] = ()  # what read_graph was told, to tell it again
+    members: tuple[str, ...] = ()  # the files or sheets inside it, the one that was read first
     # How a table was understood
     delimiter: str | None = None
     header: bool | None = None

@@ -42,26 +42,26 @@ def name_column(table: pd.DataFrame) -> str | None:
 
 def class_column(table: pd.DataFrame) -> str | None:
     """A column named as a class; failing that, the one that sorts nodes into the fewest groups."""
-    ranked, names = [], name_column(table)
-    for name in table:
-        filled, spelt = table[name][table[name] != ""], words(name)
-        distinct = filled.nunique()
-        if (
-            name == names
-            or distinct < 2
-            or filled.str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*").mean() > 0.5
-        ):
-            continue
-        is_coordinate = name == "y" and "x" in table
-        named = [CLASS_WORDS.index(word) for word in spelt if word in CLASS_WORDS]
-        numeric = bool(filled.str.fullmatch(r"[-\d.]+").all())
-        repeats = distinct <= len(filled) / 2
-        if named and not is_coordinate and (repeats or min(named) < 12 or len(filled) < 10):
-            ranked.append((0, min(named), len(spelt), numeric, name))
-        elif (repeats or len(filled) < 10 > 0 and distinct < len(filled)) and distinct <= 100:
-            if _NOT_CLASSES.isdisjoint(spelt):
-                ranked.append((1, len(filled) < len(table) / 2, numeric, distinct, name))
-    return min(ranked, key=lambda entry: entry[:-1])[-1] if ranked else None
+    names = name_column(table)
+    ranks = {name: _rank(name, table) for name in table if name != names}
+    return min(filter(ranks.get, ranks), key=ranks.__getitem__, default=None)
+
+
+def _rank(name: str, table: pd.DataFrame) -> tuple[int, ...]:
+    """Lower is likelier; empty if the column cannot be a class."""
+    filled, spelt = table[name][table[name] != ""], words(name)
+    distinct = filled.nunique()
+    is_measure = filled.str.fullmatch(r"-?\d*[.]\d*[1-9]\d*").mean() > 0.5
+    if distinct < 2 or is_measure or (name == "y" and "x" in table):
+        return ()
+    numeric = bool(filled.str.fullmatch(r"[-\d.,]+").all())
+    repeats = distinct <= len(filled) / 2 or distinct < len(filled) < 10
+    named = min((CLASS_WORDS.index(word) for word in spelt if word in CLASS_WORDS), default=None)
+    if named is not None and (repeats or named < CLASS_WORDS.index("target")):
+        return 0, not repeats, named, len(spelt), numeric
+    if repeats and distinct <= 100 and _NOT_CLASSES.isdisjoint(spelt):
+        return 1, len(filled) < len(table) / 2, numeric, distinct
+    return ()
 
 
 def split_cells(cells: pd.Series) -> pd.Series:
@@ -113,13 +113,12 @@ def make_labels(size: int, rows: np.ndarray, classes: pd.Series) -> Labels | Non
 def with_labels(graph: Graph, labels: Labels | None, report: LabelReport) -> Graph:
     if labels:
         bare = np.flatnonzero(labels.per_node == 0)
-        notes = ["Some nodes have several labels."] if labels.multi_label else []
         report = replace(
             report,
             classes=len(labels.classes),
             unlabelled=len(bare),
             unlabelled_examples=tuple(repr(graph.nodes[row]) for row in bare[:3]),
-            notes=(*report.notes, *notes),
+            multi_label=labels.multi_label,
         )
     elif report.columns:
         choices = ", ".join(map(repr, report.columns[:12]))

@@ -17,7 +17,7 @@ from deepwalk_viz.io.rows import SAMPLE, Rows, make_rows, tally
 
 DELIMITERS = {",": "Commas", ";": "Semicolons", "\t": "Tabs", " ": "Spaces", "|": "Bars"}
 
-# "#python" may be a node, so a mark alone does not make a comment. Then: the rules of a drawn table.
+# "#python" may be a node, so a mark alone is no comment. The last case is a ruled line.
 _COMMENT = r"^\s*((#|%|//)( |$|[#%=*-]{2})|##|%%|sep=.$|[-=+|: ]*[-=]{3}[-=+|: ]*$)"
 _QUOTED = re.compile(r'"[^"]*"')
 

@@ -69,9 +69,9 @@ def read_edge_list(rows: Rows, options: Options) -> Listing:
         targets = from_right[targets] + len(left)
         return Listing(ids, from_left[sources], targets, weights, report, two_way, kinds)
     ids, positions = number_nodes(rows.texts, sources, targets)
-    if rows.delimiter and len(torn := ids[ids.str.contains("\n", regex=False)]):
-        if rows.delimiter in torn[0].partition("\n")[0].strip():
-            raise InputError(f"A stray quotation mark runs rows together at {torn[0][:40]!r}.")
+    for node in ids[ids.str.contains("\n", regex=False)][:100] if rows.delimiter else ():
+        if all(rows.delimiter in line for line in node.split("\n")[:-1]):
+            raise InputError(f"A stray quotation mark runs rows together at {node[:40]!r}.")
     return Listing(ids, positions[sources], positions[targets], weights, report, two_way)
 
 
@@ -137,13 +137,17 @@ def _unnamed_ends(rows: Rows) -> tuple[int, int]:
             columns = columns[1:]
     if len(columns) < 2:
         return 0, 1
-    if len(columns) > 2:
-        one, middle, other = (rows.codes(column) for column in columns[:3])
-        is_word = not is_number(rows.texts[middle[0]])
-        if is_word and not np.isin(middle, [one, other]).any() and np.isin(other, one).any():
-            if not is_number(rows.texts[other[0]]) or len(np.unique(middle)) == 1:
-                return columns[0], columns[2]
+    if len(columns) > 2 and _is_relation(rows, *(rows.codes(column) for column in columns[:3])):
+        return columns[0], columns[2]
     return columns[0], columns[1]
+
+
+def _is_relation(rows: Rows, one: np.ndarray, middle: np.ndarray, other: np.ndarray) -> bool:
+    """Whether rows read like "Ann knows Bob": the outer columns share ids, the middle has none."""
+    if is_number(rows.texts[middle[0]]) or np.isin(middle, [one, other]).any():
+        return False
+    may_be_weight = is_number(rows.texts[other[0]]) and len(np.unique(middle)) > 3
+    return bool(np.isin(other, one).any()) and not may_be_weight
 
 
 def _choose_weights(

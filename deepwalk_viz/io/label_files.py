@@ -8,10 +8,11 @@ import pandas as pd
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io import classes as rules
+from deepwalk_viz.io.export import spreadsheet_safe
 from deepwalk_viz.io.headers import NODE_WORDS, header_from_comment, without_titles, words
 from deepwalk_viz.io.numbers import is_number
 from deepwalk_viz.io.options import LABEL_FORMATS, position_of
-from deepwalk_viz.io.rows import BLANK, Rows
+from deepwalk_viz.io.rows import Rows
 from deepwalk_viz.report import LabelReport
 
 _MOST_ATTRIBUTES = 60  # more columns than this are features, not facts to colour by
@@ -34,6 +35,8 @@ def find_join(graph: Graph, rows: Rows) -> Join:
         keys["name"] = pd.Index(graph.names, dtype="str")
     if graph.attributes is not None and "id" in graph.attributes:
         keys["number in the graph file"] = pd.Index(graph.attributes["id"])
+    if rows.texts.str.startswith("'").any():
+        keys["id as a spreadsheet holds it"] = pd.Index(spreadsheet_safe(pd.Series(keys["id"])))
     top = rows.header or rows.sample[0]
     joins = []
     for kind, key in keys.items():
@@ -121,9 +124,9 @@ def _find_header(rows: Rows, join: Join) -> Rows:
         return rows
     is_node = join.node_of[rows.codes(join.column)] >= 0
     first = rows.sample[0]
-    if any(map(_is_id_name, first)) and any(map(_is_class_name, first)):
-        if not is_node[0] or (rows.codes(1) == rows.codes(1)[0]).sum() == 1:
-            return rows.with_header()
+    is_named = any(map(_is_id_name, first)) and any(map(_is_class_name, first))
+    if is_named and (not is_node[0] or (rows.codes(1) == rows.codes(1)[0]).sum() == 1):
+        return rows.with_header()
     above = rows.sample[: min(int(is_node.argmax()), 30)]
     for index, row in enumerate(above):
         cell = "".join(row[join.column : join.column + 1])
@@ -148,22 +151,19 @@ def _guess_layout(rows: Rows, join: Join) -> str:
     if join.column != 0:
         return "table"
     # Further fields are further classes if they draw on the same values, and no line repeats one.
-    shared = np.isin(rows.codes(2)[rows.codes(2) != BLANK], rows.codes(1)).any()
+    shared = np.isin(rows.codes(1), rows.flat(2)[2]).any()
     repeats = len(np.unique(row.astype(np.int64) << 32 | codes)) < 0.95 * len(codes)
     uneven = (rows.widths != rows.width).any()
-    if rows.delimiter == " " and uneven and not shared and not is_number(rows.texts[further[0]]):
-        if np.isin(rows.codes(1), rows.flat(2)[2]).sum() == 0 and len(rows) > 10:
-            line = int(np.argmax(rows.widths > 2))
-            raise InputError(
-                f"Line {rows.lines[line]} may hold one class with spaces or several classes: "
-                f"{' '.join(rows.row(line))[:60]!r}. Part the columns with tabs or commas, or "
-                'choose the layout (label_format="node_per_line").'
-            )
-    return (
-        "node_per_line"
-        if not repeats and (shared or (uneven and len(further) <= max(len(rows), 10)))
-        else "table"
-    )
+    in_words = rows.delimiter == " " and not is_number(rows.texts[further[0]])
+    if in_words and uneven and not shared and len(rows) > 10:
+        line = int(np.argmax(rows.widths > 2))
+        raise InputError(
+            f"Line {rows.lines[line]} may hold one class with spaces or several classes: "
+            f"{' '.join(rows.row(line))[:60]!r}. Part the columns with tabs or commas, or "
+            'choose the layout (label_format="node_per_line").'
+        )
+    few_values = len(further) <= max(len(rows), 10)
+    return "node_per_line" if not repeats and (shared or (uneven and few_values)) else "table"
 
 
 def _table(rows: Rows, join: Join) -> pd.DataFrame:

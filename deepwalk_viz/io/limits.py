@@ -1,4 +1,4 @@
-"""How much input is accepted. The paper's largest graphs have 1.1 million nodes, 5.9 million edges."""
+"""How much input is accepted. The paper's graphs have up to 1.1M nodes and 5.9M edges."""
 
 from deepwalk_viz.errors import InputError
 

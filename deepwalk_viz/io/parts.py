@@ -54,7 +54,8 @@ def _sheets(data: bytes) -> list[Part]:
     with parsing("a workbook"):
         for name in zip_names(data):
             if name.startswith("xl/worksheets/"):
-                _check_extent(zipfile.ZipFile(BytesIO(data)).open(name).read(4096))
+                with zipfile.ZipFile(BytesIO(data)) as archive, archive.open(name) as sheet:
+                    _check_extent(sheet.read(4096))
         book = CalamineWorkbook.from_filelike(BytesIO(data))
         sheets = [
             Part(name, rows_from_lists(book.get_sheet_by_name(name).to_python(False)))
@@ -89,7 +90,7 @@ def graph_part(parts: list[Part], member: str | None) -> Part:
     if len(parts) == 1:
         return parts[0]
     if member is not None:
-        names = [part.name if "/" in member else part.base for part in parts]
+        names = [part.name if "/" in str(member) else part.base for part in parts]
         return parts[position_of(member, names, "file or sheet")]
     others = [part for part in parts if not _OF_CLASSES.search(part.base)] or parts
     for choice in (

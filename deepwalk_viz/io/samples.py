@@ -122,6 +122,6 @@ def _download(file: str) -> Path:
         ) from error
     except ValueError as error:
         raise InputError(
-            f"The download of {path.name} has the wrong checksum and was discarded. Try again. {cure}"
+            f"{path.name} arrived with the wrong checksum and was discarded. Try again. {cure}"
         ) from error
     return path

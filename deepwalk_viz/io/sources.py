@@ -19,6 +19,7 @@ import chardet
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.io.limits import LIMITS, check_limit
 
+PASTED = "pasted text"
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 ENCODINGS += ["cp1252", "cp1251", "cp932", "gb18030", "cp949"]
 
@@ -62,11 +63,11 @@ def naming(name: str) -> Iterator[None]:
 
 def name_of(source: Any) -> str:
     if isinstance(source, str) and "\n" in source:
-        return "pasted text"
+        return PASTED
     if isinstance(source, str | os.PathLike):
         return Path(source).name or str(source)
     if hasattr(source, "read"):
-        return Path(str(getattr(source, "name", "pasted text"))).name
+        return Path(str(getattr(source, "name", PASTED))).name
     return f"the {type(source).__name__}"
 
 

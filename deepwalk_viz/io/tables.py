@@ -121,10 +121,12 @@ def _matrix_parts(rows: Rows, header: bool | None) -> tuple[Rows, bool]:
     """The rows with the column names taken off, and whether they begin with a name."""
     if rows.header is None and header is not False and len(rows) > 1:
         first, rest = rows.sample[0], rows.take(slice(1, None))
-        numbers_rows = len(first) > 2 and first[1 - len(rows) :] == rest.column(0).tolist()
-        counts = len(first) == len(rest) and first in (list(map(str, range(start, start + len(rest))))
-                                                       for start in (0, 1))  # fmt: skip
-        if header or not first[0] or numbers_rows or counts or not all(map(_is_entry, first[1:])):
+        numbers_rows = len(first) > 2 and 0 <= len(first) - len(rest) <= 1
+        numbers_rows = numbers_rows and first[-len(rest) :] == rest.column(0).tolist()
+        counts = any(first == counting_ids(len(first), start).tolist() for start in (0, 1))
+        numbers_columns = counts and len(first) == len(rest)
+        is_text = not first[0] or not all(map(_is_entry, first[1:]))
+        if header or is_text or numbers_rows or numbers_columns:
             rows = rows.with_header()
     if rows.header and len(rows.header) == rows.width - 1 and rows.header[0]:
         rows = replace(rows, header=("", *rows.header))

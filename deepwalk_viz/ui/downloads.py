@@ -1,0 +1,75 @@
+"""The export menu for a run."""
+
+import re
+from functools import partial
+from io import BytesIO
+from pathlib import PurePath
+
+import numpy as np
+import streamlit as st
+
+from deepwalk_viz.analysis import umap_process
+from deepwalk_viz.analysis.projection import project
+from deepwalk_viz.analysis.results import python_lines
+from deepwalk_viz.run import Run
+from deepwalk_viz.ui import state
+from deepwalk_viz.views.exports import FORMATS, Results
+
+MOST_WALK_STEPS = 50_000_000  # a download is held in memory; `save` streams any number
+MOST_FOR_UMAP = 50_000
+
+
+def export_menu() -> None:
+    """A button that opens the downloads of the current run. Files are made only when clicked."""
+    menu = st.popover("Export", icon=":material/download:", key="export", on_change="rerun")
+    if not menu.open:
+        return
+    with menu, st.container(width=440, gap="xsmall"):
+        run = state.current_run()
+        if run is None or not run.walks_done:
+            st.caption("There is nothing to export yet. Train the graph first.")
+        else:
+            _downloads(run)
+
+
+def _downloads(run: Run) -> None:
+    live = state.current_live()
+    assert live is not None
+    by_umap = len(run.nodes) <= MOST_FOR_UMAP and umap_process.ready()
+    stem = re.sub(r"\W+", "-", PurePath(run.graph.title).stem).strip("-").lower()[:60] or "graph"
+
+    def content(format: str) -> bytes:
+        run = live.run  # the newest snapshot at the moment of the click
+        assert run is not None
+        results = Results(run, positions(run)) if FORMATS[format].has_positions else Results(run)
+        FORMATS[format].write(results, file := BytesIO())
+        return file.getvalue()
+
+    def positions(run: Run) -> np.ndarray:
+        """The picture on the screen, if it shows this run and every node of it."""
+        frame = live.frames[-1] if live.frames else None
+        if frame and frame.progress == run.progress and len(live.rows) == run.trained.sum():
+            points = np.full((len(run.nodes), 2), np.nan, np.float32)
+            points[live.rows] = frame.points
+            return points
+        return project(run, "umap" if by_umap else "pca", umap=umap_process.umap_elsewhere)
+
+    if not live.ended:
+        st.caption("Training is under way: a file holds what has been learnt when you click.")
+    with st.grid(2, min_column_width=190, gap="xsmall"):
+        for format, entry in FORMATS.items():
+            too_long = (
+                format == "walks" and run.walks_total * run.params.walk_length > MOST_WALK_STEPS
+            )
+            st.download_button(
+                entry.title,
+                partial(content, format),
+                file_name=stem + entry.suffixes[0],
+                help="Too many for a download. In Python, use save('out.walks')."
+                if too_long
+                else entry.help,
+                on_click="ignore",
+                disabled=too_long,
+                width="stretch",
+            )
+    st.code(python_lines(run), wrap_lines=True, height=190)

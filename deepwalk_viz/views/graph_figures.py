@@ -1,0 +1,121 @@
+"""Pictures of a graph's make-up, and of a run for use outside the app."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from deepwalk_viz.graph import Graph
+from deepwalk_viz.labels import Labels
+from deepwalk_viz.run import Run
+from deepwalk_viz.views import theme
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+HEIGHT = 260
+MOST_BARS, MOST_IN_LEGEND = 50, 60
+
+
+def _figure(x_title: str, y_title: str, **layout: Any) -> "go.Figure":
+    figure = theme.figure(height=HEIGHT, showlegend=False, margin={"t": 8})
+    return figure.update_layout(xaxis_title=x_title, yaxis_title=y_title).update_layout(**layout)
+
+
+def _count_axis(counts: np.ndarray) -> dict[str, Any]:
+    """Logarithmic where counts span decades, and in whole numbers either way."""
+    if counts.max() > 50:
+        return {"type": "log", "dtick": 1, "tickformat": ",d"}
+    return {"rangemode": "tozero", "tickformat": "d", "dtick": 1 if counts.max() < 6 else None}
+
+
+def degree_distribution(graph: Graph) -> "go.Figure":
+    """How many nodes have each degree. A power law is a straight line on logarithmic axes."""
+    degrees, nodes = np.unique(graph.degrees[graph.degrees > 0], return_counts=True)
+    figure = _figure(
+        "Edges at a node", "Nodes", xaxis=_count_axis(degrees), yaxis=_count_axis(nodes)
+    )
+    return figure.add_scatter(
+        x=degrees,
+        y=nodes,
+        mode="markers",
+        marker={"color": theme.ACCENT, "size": 7 if len(degrees) < 60 else 5},
+        hovertemplate="%{y:,} of degree %{x:,}<extra></extra>",
+    )
+
+
+def component_sizes(sizes: np.ndarray) -> "go.Figure":
+    """The nodes in the five largest components, in all the others, and on their own."""
+    joined = np.sort(sizes[sizes > 1])[::-1]
+    bars = dict(zip(("Largest", "2nd", "3rd", "4th", "5th"), joined, strict=False))
+    bars |= {f"{len(joined) - 5:,} smaller": joined[5:].sum(), "Isolated": (sizes == 1).sum()}
+    bars = {name: int(nodes) for name, nodes in bars.items() if nodes}
+    figure = _figure("Nodes", "", yaxis={"range": [max(len(bars), 4) - 0.5, -0.5]})
+    return figure.add_bar(
+        x=list(bars.values()),
+        y=list(bars),
+        orientation="h",
+        marker_color=[theme.ACCENT] + [theme.UNLABELLED] * (len(bars) - 1),
+        text=[f"{nodes:,} ({nodes / sizes.sum():.1%})" for nodes in bars.values()],
+        textangle=0,
+        hoverinfo="skip",
+    )
+
+
+def class_balance(labels: Labels) -> "go.Figure":
+    """The size of each class, the largest first."""
+    order = np.argsort(-labels.sizes, kind="stable")[:MOST_BARS]
+    names = [labels.classes[index] for index in order]
+    ticks = [theme.escape(name if len(name) < 19 else name[:17] + "…") for name in names]
+    shown = f"The {len(order)} largest of {len(labels.classes):,}"
+    bars = {
+        "marker_color": [theme.class_color(index) for index in order],
+        "hovertext": [f"{theme.escape(labels.classes[i])}: {labels.sizes[i]:,}" for i in order],
+        "hoverinfo": "text",
+    }
+    places = list(range(len(order)))
+    if len(order) > 12:  # too many to name; hovering does
+        title = shown if len(labels.classes) > MOST_BARS else "Classes, the largest first"
+        figure = _figure(title, "Nodes", xaxis={"showticklabels": False})
+        return figure.add_bar(x=places, y=labels.sizes[order], **bars)
+    axis = {"tickvals": places, "ticktext": ticks, "range": [max(len(order), 4) - 0.5, -0.5]}
+    figure = _figure("Nodes", "", yaxis=axis | {"showgrid": False})
+    return figure.add_bar(x=labels.sizes[order], y=places, orientation="h", **bars)
+
+
+def embedding_figure(run: Run, points: np.ndarray) -> "go.Figure":
+    """The trained nodes at these points, each in the colour of its rarest class."""
+    graph, labels = run.graph, run.graph.labels
+    group = np.full(len(graph), -1)
+    if labels:
+        for index in np.argsort(-labels.sizes, kind="stable")[:MOST_IN_LEGEND]:
+            group[labels.matrix[:, [index]].nonzero()[0]] = index
+    rest = "Other" if labels and len(labels.classes) > MOST_IN_LEGEND else "No label"
+    figure = theme.figure(
+        title=theme.escape(f"{graph.title}: {run.params}"),
+        showlegend=bool(labels),
+        legend={"orientation": "v", "x": 1, "y": 1, "yanchor": "top", "itemsizing": "constant"},
+        paper_bgcolor="white",
+        margin={"t": 56},
+        xaxis={"visible": False},
+        yaxis={"visible": False, "scaleanchor": "x"},
+    )
+    for index in np.unique(group[run.trained]):
+        rows = np.flatnonzero((group == index) & run.trained)
+        marker = {"color": theme.UNLABELLED if labels else theme.PLAIN}
+        if index >= 0:
+            marker = {"color": theme.class_color(index), "symbol": theme.class_symbol(index)}
+        (figure.add_scattergl if len(graph) > 2_000 else figure.add_scatter)(
+            x=points[rows, 0],
+            y=points[rows, 1],
+            mode="markers",
+            name=theme.escape(labels.classes[index]) if labels and index >= 0 else rest,
+            marker=marker | {"size": 10 if len(graph) < 500 else 5},
+            hovertext=[theme.escape(graph.display_names[row]) for row in rows],
+            hoverinfo="text+name" if labels else "text",
+        )
+    return figure
+
+
+def offline_html(figure: "go.Figure") -> str:
+    """Any figure as a page that needs no network. Its toolbar saves a PNG."""
+    return figure.to_html(config=theme.PLOTLY_CONFIG, include_plotlyjs=True)

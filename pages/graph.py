@@ -1,0 +1,63 @@
+"""Was my file read correctly?"""
+
+import streamlit as st
+
+from deepwalk_viz.io.samples import SAMPLES
+from deepwalk_viz.ui import controls, downloads, reading, shell, state, upload
+from deepwalk_viz.ui.components import chart
+from deepwalk_viz.ui.text import plain
+from deepwalk_viz.views import graph_figures
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("Your graph", anchor=False)
+    controls.sample_picker(width=220, label_visibility="collapsed")
+    upload.paste_box()
+    downloads.export_menu()
+upload.drop_zones()
+
+graph, files = state.current_graph(), upload.current_upload()
+if files.error and files.report:
+    with st.container(border=True):
+        st.markdown("**Read it another way**")
+        reading.choices(files, files.report)
+        reading.preview(files.report, None)
+
+sizes = reading.component_sizes(graph)
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.header(plain(graph.title), anchor=False)
+    if st.button("Open in the Playground", type="primary", icon=":material/play_circle:"):
+        st.switch_page(shell.page("playground"))
+if sample := SAMPLES.get(graph.report.sample or ""):
+    st.caption(f"{sample.description} Source: {sample.credit}.")
+
+with st.grid(5, min_column_width=110):
+    st.metric("Nodes", f"{len(graph):,}")
+    st.metric("Edges", f"{graph.edge_count:,}")
+    st.metric("Components", f"{len(sizes):,}")
+    st.metric("Classes", f"{len(graph.labels.classes):,}" if graph.labels else "None")
+    st.metric("Labelled nodes", f"{len(graph.labels.labelled) if graph.labels else 0:,}")
+
+with st.grid(2, min_column_width=320):
+    with st.container(border=True, height="stretch", gap="xsmall"):
+        st.subheader("How it was read", anchor=False)
+        if files.report and not files.error:
+            reading.choices(files, files.report)
+        reading.preview(graph.report, graph)
+    with st.container(border=True, height="stretch", gap="xsmall"):
+        st.subheader("Report", anchor=False)
+        reading.show_report(graph.report)
+
+with st.grid(3, min_column_width=280):
+    with st.container(border=True, height="stretch"):
+        st.subheader("Degrees", anchor=False)
+        chart(graph_figures.degree_distribution(graph))
+    with st.container(border=True, height="stretch"):
+        st.subheader("Components", anchor=False)
+        chart(graph_figures.component_sizes(sizes))
+        reading.offer_largest_component(graph, sizes)
+    with st.container(border=True, height="stretch"):
+        st.subheader("Class balance", anchor=False)
+        if graph.labels:
+            chart(graph_figures.class_balance(graph.labels))
+        else:
+            st.caption("This graph has no labels. Add a label file to colour nodes and score F1.")
