@@ -102,7 +102,7 @@ def score_note(live: LiveRun) -> str:
     train, test = map(len, live.backdrop.split)
     labelled = len(live.graph.labels.labelled)
     sampled = f", sampled from {labelled:,}" if train + test < labelled else ""
-    return f"A classifier sees {train:,} nodes' labels and guesses {test:,} more{sampled}."
+    return f"Given {train:,} labelled nodes, tested on {test:,} more{sampled}."
 
 
 def score_figure(live: LiveRun, previous: LiveRun | None = None) -> dict[str, Any]:
@@ -131,6 +131,7 @@ def score_figure(live: LiveRun, previous: LiveRun | None = None) -> dict[str, An
             "range": [0, min(max(1.15 * highest, 10), 103)],
             "ticksuffix": "%",
             "nticks": 6,
+            "ticklabelstandoff": 4,
             "fixedrange": True,
         }
         place = {"x": 0, "y": top, "xref": "paper", "yref": "paper", "yanchor": "bottom"}
@@ -141,12 +142,13 @@ def score_figure(live: LiveRun, previous: LiveRun | None = None) -> dict[str, An
         if min(tick**0.5 - ticks[-1] ** 0.5, longest**0.5 - tick**0.5) > 0.14 * longest**0.5:
             ticks.append(tick)
     layout["xaxis"] = {
-        "title": {"text": "Walks per node so far"},
+        "title": {"text": "Walks per node so far", "font": {"size": 12}},
         "range": [0, math.sqrt(longest) * 1.03],
         "tickvals": [math.sqrt(tick) for tick in (*ticks, longest)],
         "ticktext": [f"{tick:,}" for tick in (*ticks, longest)],
         "anchor": "y2",
         "showgrid": False,
+        "ticklabelstandoff": 4,
         "fixedrange": True,
     }
     return {"data": traces, "layout": layout}
@@ -156,7 +158,6 @@ def _trace(measure: str, label: str, points: list, mode: str, line: dict) -> dic
     return {
         "type": "scatter",
         "name": label,
-        "legendgroup": label,
         "x": [math.sqrt(walks) for walks, _ in points],  # gives the early rise room
         "y": [100 * getattr(f1, measure) for _, f1 in points],
         "customdata": [walks for walks, _ in points],
@@ -170,10 +171,10 @@ def _trace(measure: str, label: str, points: list, mode: str, line: dict) -> dic
 
 @cache
 def _plain_layout() -> dict[str, Any]:
-    legend = {"tracegroupgap": 0, "font": {"size": 12}, "y": 1, "yref": "container"}
     figure = theme.figure(
-        legend=legend | {"yanchor": "top", "entrywidth": 0.5, "entrywidthmode": "fraction"},
-        margin={"l": 40, "t": 70, "r": 4},
+        font={"size": 12},
+        legend={"y": 1, "yref": "container", "yanchor": "top", "x": -0.15, "itemclick": False},
+        margin={"l": 40, "t": 66, "r": 4},
         showlegend=True,
     )
     return figure.to_plotly_json()["layout"]

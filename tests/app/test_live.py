@@ -7,8 +7,8 @@ import pytest
 from scipy import sparse
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis import live as pipeline
 from deepwalk_viz.analysis import backdrop, umap_process
+from deepwalk_viz.analysis import live as pipeline
 from deepwalk_viz.analysis.live import LiveRun
 from deepwalk_viz.analysis.projection import align
 from deepwalk_viz.analysis.scoring import score_vectors
