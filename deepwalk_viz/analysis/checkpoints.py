@@ -1,7 +1,6 @@
 """Results kept on disk, so that a long command can go on where it was interrupted."""
 
 import hashlib
-import uuid
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from deepwalk_viz.errors import InputError
+from deepwalk_viz.io.atomic import atomic_write
 
 _VERSION = version("deepwalk-viz")
 
@@ -33,11 +33,10 @@ class Checkpoints:
             return
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            draft = self.folder / f"{uuid.uuid4().hex}.part.npy"
-            np.save(draft, value)
-            draft.replace(self.folder / _file_name(key))
         except OSError as error:
             raise InputError(f"Cannot keep results in {self.folder}: {error.strerror}.") from error
+        with atomic_write(self.folder / _file_name(key)) as file:
+            np.save(file, value)
 
     def get_or_make(self, key: object, make: Callable[[], ArrayLike]) -> np.ndarray:
         if (value := self.get(key)) is None:

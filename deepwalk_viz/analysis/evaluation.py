@@ -113,8 +113,14 @@ def method_scores(
 
 
 def paper_table(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """Mean F1 in percent, laid out as in the paper: a row a method, a column a labelled share."""
-    table = 100 * scores.pivot_table(metric, "method", "fraction", sort=False).sort_index(axis=1)
+    """Mean ± standard deviation in percent, laid out as in the paper: methods by shares."""
+
+    def cell(f1: pd.Series) -> str:
+        return f"{100 * f1.mean():.1f}" + f" ± {100 * f1.std():.1f}" * (len(f1) > 1)
+
+    table = scores.pivot_table(metric, "method", "fraction", cell, "", sort=False).sort_index(
+        axis=1
+    )
     return table.rename(index=lambda name: METHODS[name].title, columns=percent)
 
 

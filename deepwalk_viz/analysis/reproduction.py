@@ -21,7 +21,7 @@ from deepwalk_viz.analysis.methods import (
     make_features,
     make_scorer,
 )
-from deepwalk_viz.analysis.scoring import guess, make_split, require_labels, tally
+from deepwalk_viz.analysis.scoring import F1, make_split, require_labels, top_k_f1
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.read import read_graph
@@ -115,14 +115,10 @@ def paper_scores(
         )
 
     def score(name: str, scorer: Scorer, job: tuple[float, int]) -> Row:
-        def measure() -> tuple[float, float]:
+        def measure() -> F1:
             raise_if(should_stop)
             split = make_split(labels, *job)
-            counts = tally(
-                guess(scorer(split), labels, split.test).top_k, labels.matrix[split.test]
-            )
-            # Like for like: the authors' script counts a class that no test node has as 0.
-            return counts.f1.micro, np.nan_to_num(counts.per_class).mean()
+            return top_k_f1(scorer(split), labels, split)
 
         f1 = dict(zip(METRICS, saved.get_or_make(key(name, job), measure), strict=True))
         return {"method": name, "fraction": job[0], "repeat": job[1], **f1}

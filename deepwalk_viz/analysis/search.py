@@ -166,6 +166,8 @@ def _finding(graph: Graph, current: Params, tried: dict[Params, pd.DataFrame]) -
             f" That is {WORDS[outcome]} {base} (Micro-F1 {before.test_micro_f1.mean():.1%}), "
             f"in {chosen.seconds.mean() / before.seconds.mean():.1%} of its training time."
         )
+    elif base not in tried:
+        sentence += f" It has not been compared with {base}."
     choice, best = (replace(s, seed=current.seed, workers=current.workers) for s in (choice, best))
     table = sweep_table(pd.concat(tried.values()).to_dict("records"))
     return Finding(choice, best, noise, test, sentence, table)

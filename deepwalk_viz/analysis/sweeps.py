@@ -21,7 +21,10 @@ from deepwalk_viz.params import PARAMETERS, Params, make_params, one_of, whole_n
 
 MAX_TRIALS = 10_000
 # The paper's sensitivity figures: F1 against γ and against d, a curve for each labelled share.
-SENSITIVITY = {"walks_per_node": (1, 3, 10, 30, 90), "dimensions": (16, 32, 64, 128, 256)}
+SENSITIVITY: dict[str, tuple[int, ...]] = {
+    "walks_per_node": (1, 3, 10, 30, 80),
+    "dimensions": (16, 32, 64, 128, 256),
+}
 SENSITIVITY_FRACTIONS = (0.1, 0.2, 0.5, 0.9)
 
 

@@ -130,6 +130,7 @@ class TrialRunner(ExitStack):
 
         def run_here(params: Params) -> np.ndarray:
             raise_if(stop)
+            # Kept at once, as nobody may be left to collect it.
             return self._keep(params, protocol, run_trial(self._graph, params, protocol, stop))
 
         pool = ThreadPoolExecutor(self._threads(todo))
@@ -164,5 +165,5 @@ class TrialRunner(ExitStack):
         key = (self._graph.digest, params, protocol)
         with _lock:
             _scores[key] = scores
-        self._saved.put(key, scores)
+        self._saved.get_or_make(key, lambda: scores)
         return scores

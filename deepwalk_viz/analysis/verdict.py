@@ -79,7 +79,7 @@ def compare_runs(first: Run, second: Run, first_f1: ArrayLike, second_f1: ArrayL
     """Judge the second run against the first, from their Micro-F1 on the same splits."""
     if first.graph.digest != second.graph.digest:
         return Verdict("level", "These runs are on different graphs, so neither is the better one.")
-    gap = f"{100 * abs(np.mean(second_f1) - np.mean(first_f1)):.1f} points"
+    gap = f"{100 * abs(np.subtract(second_f1, first_f1).mean()):.1f} points"
     settings = [
         (replace(run.params, seed=0, workers=None), run.progress) for run in (first, second)
     ]

@@ -83,12 +83,20 @@ def time_tradeoff(
         seconds=("seconds", "median"), score=(metric, "mean"), spread=(metric, "std")
     )
     names = pd.Series([str(Params(**row)) for row in settings[list(PARAMETERS)].to_dict("records")])
+    varied = [name for name in PARAMETERS if settings[name].nunique() > 1]
+    labelled = len(varied) == 1 and chosen is None  # any more labels would overlap
+    if labelled:
+        names = f" {PARAMETERS[varied[0]].symbol}=" + settings[varied[0]].astype(str)
     figure = theme.figure(
-        xaxis={"title": "Training time on one core (s)", "type": "log", "dtick": "D2"},
+        xaxis={
+            "title": "Training time on one core (s)",
+            "type": "log",
+            "dtick": "D2",
+            "tickformat": "~g",
+        },
         yaxis=score_axis(metric),
         showlegend=chosen is not None,
     )
-    figure.update_xaxes(tickformat="~g")
     for name, rows, marker in (
         ("Tried", names != str(chosen), {"color": theme.ACCENT, "size": 9}),
         ("Chosen", names == str(chosen), {"color": theme.CONTRAST, "size": 16, "symbol": "star"}),
@@ -98,7 +106,9 @@ def time_tradeoff(
             y=settings.score[rows].tolist(),
             error_y={"array": settings.spread[rows].fillna(0).tolist(), "thickness": 1, "width": 0},
             name=name,
-            mode="markers",
+            mode="markers+text" if labelled else "markers",
+            textposition="top right",
+            cliponaxis=False,
             marker=marker,
             text=names[rows].tolist(),
             hovertemplate="%{text}<br>%{y:.1%} in %{x:.2~g} s<extra></extra>",
@@ -111,5 +121,5 @@ def _title(name: str) -> str:
 
 
 def _shade(position: float) -> str:
-    channels = unlabel_rgb(sample_colorscale(list(theme.SEQUENTIAL), 0.1 + 0.9 * position)[0])
+    channels = unlabel_rgb(sample_colorscale(list(theme.SEQUENTIAL), 0.15 + 0.85 * position)[0])
     return "#" + bytes(map(round, channels)).hex()

@@ -1,0 +1,127 @@
+"""Is it any good? The paper's evaluation, beside its baselines."""
+
+import streamlit as st
+
+from deepwalk_viz.analysis.breakdown import break_down, fair_fraction, label_notes
+from deepwalk_viz.analysis.evaluation import METRICS, paper_table, percent
+from deepwalk_viz.analysis.predictions import predict
+from deepwalk_viz.analysis.scoring import can_score, require_labels
+from deepwalk_viz.analysis.verdict import verdict
+from deepwalk_viz.run import Run
+from deepwalk_viz.ui import evaluate_sections as sections
+from deepwalk_viz.ui import controls, state
+from deepwalk_viz.ui.components import chart
+from deepwalk_viz.ui.evaluating import download, open_tab, result_of, show_table, show_verdict
+from deepwalk_viz.views.score_figures import class_bars, confusion_matrix, score_curves
+
+RULES = {"": "Top-k, as in the paper", "_thresholded": "Thresholded"}
+SHOWN_ROWS = 10_000
+PERCENT = st.column_config.NumberColumn(format="percent", step=0.001, alignment="left")
+
+
+def scores(run: Run) -> None:
+    headline = st.container()
+    charts, side = st.columns([7, 2], gap="medium")
+    with side:
+        st.markdown("**Compare with**")
+        methods = st.container(gap="xsmall")
+        fractions, fraction, repeats = sections.protocol(run)
+    with methods:
+        table = sections.chosen_scores(run, fractions, repeats)
+    if table.empty:
+        return
+    arrived = table[table.fraction == fraction].method.value_counts()
+    if arrived.get("deepwalk") == arrived.get("wvrn") == repeats:
+        with headline:
+            show_verdict(verdict(table, run.graph, fraction))
+
+    with charts:
+        multi_label = require_labels(run.graph.labels).multi_label
+        for rule in RULES if multi_label else [""]:
+            if multi_label:
+                st.subheader(RULES[rule], anchor=False)
+                st.caption(
+                    "Each node gets its best class and any other that scores over 0.5."
+                    if rule
+                    else "Each node gets as many classes as it truly has, which a user cannot know."
+                )
+            with st.grid(2, min_column_width=300):
+                for metric in METRICS:
+                    chart(score_curves(table, metric + rule), key=metric + rule, height=400)
+            for metric, title in METRICS.items():
+                wide = paper_table(table, metric + rule).rename_axis(f"{title} (%)")
+                show_table(wide.reset_index())
+        spread = f"Means of {repeats} random splits; bands and ± show one standard deviation."
+        st.caption(" ".join([spread] * (repeats > 1) + label_notes(run.graph, fraction)))
+        download("Scores", table, "scores")
+
+
+def classes(run: Run) -> None:
+    fraction, repeats = fair_fraction(run.graph), sections.usual_repeats(run)
+    found = result_of(("classes", run), lambda: break_down(run, fraction, repeats), "Scoring")
+    if found is None:
+        return
+    given = f"With {percent(fraction)} of the labels known, pooled over {repeats} random splits."
+    st.caption(" ".join([given, *label_notes(run.graph, fraction)]))
+    left, right = st.columns(2, gap="medium")
+    with left:
+        st.subheader("F1 of each class, largest first", anchor=False)
+        chart(class_bars(found.per_class), key="classes")
+    if found.confusion is not None:
+        with right:
+            st.subheader("Which classes are confused", anchor=False)
+            chart(confusion_matrix(found.confusion), key="confusion")
+    with right if found.confusion is None else st.container():
+        formats = dict.fromkeys(["precision", "recall", "f1"], PERCENT)
+        show_table(found.per_class, formats | {"nodes": {"alignment": "left"}})
+        download("Scores by class", found.per_class, "scores-by-class")
+
+
+def predictions(run: Run) -> None:
+    table = result_of(("predictions", run), lambda: predict(run), "Predicting")
+    if table is None:
+        return
+    if run.graph.names:
+        table = table.assign(name=run.graph.names)[["node", "name", *table.columns[1:]]]
+    unlabelled = table[table.label.isna()].drop(columns=["label", "correct"])
+    if len(unlabelled):
+        st.markdown(f"Predictions for the **{len(unlabelled):,} nodes that have no label**.")
+    else:
+        st.markdown("Every node has a label, so each is predicted as if its own were hidden.")
+    st.caption(
+        f"On labelled nodes that the classifier did not see, {table.correct.mean():.1%} of "
+        "predictions are right. Confidence is the classifier's own probability, not a guarantee."
+        + " Nodes without edges get a blind guess."
+        * (not run.trained.all())
+    )
+    shown = (unlabelled if len(unlabelled) else table).sort_values("confidence", ascending=False)
+    with st.container(horizontal=True):
+        if len(unlabelled):
+            download("Predictions for unlabelled nodes", shown, "predictions")
+        download("Predictions for all nodes", table, "all-predictions")
+    bar = st.column_config.ProgressColumn(min_value=0, max_value=1, format="%.2f")
+    show_table(shown[:SHOWN_ROWS], {"confidence": bar})
+    if len(shown) > SHOWN_ROWS:
+        st.caption(f"These are the {SHOWN_ROWS:,} most confident. The download has them all.")
+
+
+top = st.container(horizontal=True, vertical_alignment="center")
+top.title("Is it any good?", anchor=False)
+settings = top.container(width="content")
+with top:
+    controls.sample_picker(width=220, label_visibility="collapsed")
+graph = state.current_graph()
+on_run = {"Scores": scores, "By class": classes, "Predictions": predictions}
+name, tab = open_tab(
+    [*(on_run if can_score(graph.labels) else ["Link prediction"]), "Reproduce the paper"]
+)
+with tab:
+    if name in on_run:
+        run = state.require_run()
+        stopped = f", stopped at {run.progress:.0%}" * (run.progress < 1)
+        settings.caption(f"Trained with {run.params}{stopped}")
+        on_run[name](run)
+    elif name == "Link prediction":
+        sections.link_prediction()
+    else:
+        sections.reproduce_paper()
