@@ -105,7 +105,7 @@ export const mount = mounter((emit) => {
     const linesAbove = sentence.classList.contains("tall") || sentence.children[opens].offsetTop < offsetTop ? 1 : 0;
     sentence.scrollTop = offsetTop - linesAbove * line;
     const which = data.start ? `${index + 1}` : `${number(data.first + index + 1)} of ${number(data.total)}`;
-    status.textContent = `Walk ${which} · step ${place + 1}/${number(walk.length)} · radius ${walk.radii[place]}`;
+    status.textContent = `Walk ${which} · step ${place + 1}/${number(walk.length)} · radius\u00a0${walk.radii[place]}`;
     status.title = `At each step the window's radius is drawn afresh from 1 to w = ${data.window}.`;
     Object.assign(root.dataset, { walk: data.first + index, position: place });
     stage.redraw();

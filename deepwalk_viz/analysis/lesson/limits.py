@@ -19,7 +19,7 @@ from deepwalk_viz.params import Params
 from deepwalk_viz.run import Run
 
 TEAMS, PAIRS_IN_TEAM = 6, 6
-CLOUD_SIZE = 200
+CLOUD_SIZE = 100
 CLOUDS = {"A": (0.0, 0.12), "B": (1.0, 0.12), "C": (10.0, 1.2)}  # centre and spread
 FEWEST_DIMENSIONS = 16  # with fewer, two seeds' coordinates often agree by luck
 _COMPARED = 1_500
@@ -28,7 +28,8 @@ _COMPARED = 1_500
 @cache
 def teams_and_roles() -> tuple[Graph, Graph]:
     """One graph, labelled by team and by role. Teams of mentors form a ring; each has a pupil."""
-    size, pairs = 2 * PAIRS_IN_TEAM, []
+    size = 2 * PAIRS_IN_TEAM
+    pairs: list[tuple[int, int]] = []
     for first in range(0, TEAMS * size, size):
         mentors = range(first, first + PAIRS_IN_TEAM)
         pairs += combinations(mentors, 2)
@@ -76,10 +77,8 @@ def agreement(first: Run, second: Run) -> tuple[np.ndarray, np.ndarray]:
     rows = random.permutation(np.flatnonzero(first.trained))[:300]
     both = np.stack([first.vectors[rows], second.vectors[rows]])
     similarities = np.stack([1 - pdist(vectors, "cosine") for vectors in both])
-    return tuple(  # type: ignore[return-value]
-        values[:, random.permutation(values.shape[1])[:_COMPARED]]
-        for values in (both.reshape(2, -1), similarities)
-    )
+    coordinates = random.permutation(both.reshape(2, -1), axis=1)
+    return coordinates[:, :_COMPARED], random.permutation(similarities, axis=1)[:, :_COMPARED]
 
 
 def clouds(seed: int) -> np.ndarray:

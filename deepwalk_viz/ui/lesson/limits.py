@@ -78,7 +78,7 @@ def _size(graph: Graph, params: Params, areas: slide.Areas) -> None:
     slide.say(
         words,
         "**The model is a table with a row for every node.** Nothing is shared between nodes, so "
-        f"it grows with the graph: {count:,} parameters here, to describe {graph.edge_count:,} "
+        f"it grows with the graph: **{count:,} parameters** here, to describe {graph.edge_count:,} "
         "edges. A node that was not there in training has no vector until it is walked too.",
         "Lower *d*. The line drops, but its slope stays.",
     )

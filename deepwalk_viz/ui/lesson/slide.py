@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Areas = tuple[DeltaGenerator, DeltaGenerator, DeltaGenerator]
 HEIGHT = 370
-_PATIENCE = 1.0  # seconds; most work is done sooner than a progress bar could be read
+PATIENCE = 1.0  # seconds; most work is done sooner than a progress bar could be read
 
 
 def presenting() -> bool:
@@ -91,7 +91,7 @@ def worked_out(key: tuple[Any, ...], label: str, compute: Callable[[Task], T]) -
             yield result
 
     job = jobs.submit(key, work, again=not getattr(jobs.find(key), "error", None))
-    give_up = time.monotonic() + _PATIENCE
+    give_up = time.monotonic() + PATIENCE
     while not job.done and time.monotonic() < give_up:
         time.sleep(0.01)
     jobs.show(job, label, stoppable=False)

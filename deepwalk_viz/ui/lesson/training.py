@@ -43,7 +43,7 @@ def show(graph: Graph, params: Params) -> None:
         "At each position, the ringed vectors in the window move a little to predict the "
         "centre's path down the tree. Nodes that share windows get the same pushes, and so "
         "drift together.",
-        "Take a few positions, then walks, then passes. The classes part without being seen.",
+        "Take a few positions, then walks, then passes. The classes come apart.",
     )
     with slide.arithmetic():
         _arithmetic(graph, now)
@@ -59,7 +59,7 @@ def _next_step(now: Moment, total: int) -> str:
     if not len(now.window):
         return "This walk has met a dead end, so the next step changes nothing."
     before, after = (-np.log(chances).sum() for chances in window_chances(now))
-    return f"The next step (α = {now.rate:.4f}) takes *J* from **{before:.3f}** to **{after:.3f}**."
+    return f"Next step (α = {now.rate:.4f}): *J* goes from **{before:.3f}** to **{after:.3f}**."
 
 
 def _arithmetic(graph: Graph, now: Moment) -> None:
@@ -69,11 +69,12 @@ def _arithmetic(graph: Graph, now: Moment) -> None:
         "straight line over the run. $Ψ$ starts at zero, so the first steps move mostly $Ψ$. "
         "The paper has the centre predict its window; like the authors' code, the trainer goes "
         "the other way, which comes to the same because a pair is as likely in either order. "
-        "The chart's loss is over a fixed sample of the run's pairs; it wavers while $α$ is high."
+        "The chart's loss is over a fixed sample of pairs, and wavers while $α$ is high."
     )
     st.latex(
         r"g = \text{turn} - \sigma(\Phi(u) \cdot \Psi(b)) \qquad "
-        r"\Phi(u) \mathrel{+}= \alpha\, g\, \Psi(b) \qquad \Psi(b) \mathrel{+}= \alpha\, g\, \Phi(u)"
+        r"\Phi(u) \mathrel{+}= \alpha\, g\, \Psi(b) \qquad "
+        r"\Psi(b) \mathrel{+}= \alpha\, g\, \Phi(u)"
     )
     if len(now.window):
         rows, (before, after) = now.walk[now.window], window_chances(now)

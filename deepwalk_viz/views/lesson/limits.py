@@ -74,12 +74,13 @@ def clouds_figure(points: np.ndarray, title: str) -> go.Figure:
     """Clouds of points at one scale along both axes."""
     figure = theme.figure(
         title=_title(title),
+        plot_bgcolor=theme.translucent(theme.MUTED, 0.07),
         xaxis=BARE,
         yaxis=BARE | {"scaleanchor": "x"},
         showlegend=False,
     )
     for index, (name, cloud) in enumerate(zip(CLOUDS, points, strict=True)):
-        marker = {"size": 5, "color": theme.class_color(index), "opacity": 0.8}
+        marker = {"size": 6, "color": theme.class_color(index), "opacity": 0.8}
         figure.add_scatter(
             x=cloud[:, 0], y=cloud[:, 1], mode="markers", marker=marker, name=name, hoverinfo="name"
         )

@@ -31,7 +31,7 @@ def averages_figure(counts: Tally, classes: tuple[str, ...]) -> go.Figure:
     present = np.flatnonzero(counts.guessed + counts.actual)
     present = present[np.argsort(-micro_weights(counts)[present], kind="stable")]
     names = [theme.escape(classes[index]) for index in present]
-    colors = [theme.class_color(index) for index in present]
+    colors = [theme.class_color(index) for index in present.tolist()]
     axis = {"range": [0, 1], "showticklabels": False, "showgrid": False, "fixedrange": True}
     figure = two_panels(
         "Wider for larger classes",

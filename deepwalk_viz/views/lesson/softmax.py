@@ -8,23 +8,25 @@ from deepwalk_viz.graph import Graph
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.lesson.graphs import BARE, EDGE, segments
 
-_MOST_NAMED = 80
+_MOST_NAMED = 40
 
 
 def tree_figure(graph: Graph, model: Model, given: int, target: int) -> go.Figure:
     """The tree above; under each leaf, its probability given one node's vector."""
     count = len(graph)
     across, depth = tree_positions(model.tree)
+    if count > _MOST_NAMED:  # squeeze the levels below the path, to leave room for its labels
+        depth = np.minimum(depth, depth[target] + 0.2 * (depth - depth[target]))
     points = np.column_stack([across, -depth])
-    named = np.arange(count) if count <= _MOST_NAMED else np.array([target])
     names = np.array([theme.escape(name[:16]) for name in graph.display_names], dtype=object)
-    level = len(named) == 1 or (count <= 40 and max(map(len, names)) <= 2)
+    all_fit = count <= _MOST_NAMED and max(map(len, names)) <= 2
+    named = np.arange(count) if all_fit else np.array([target])
     figure = theme.figure(
         xaxis={
             "range": [-0.07 * count - 0.5, 1.07 * count - 0.5],
             "tickvals": across[named],
             "ticktext": names[named],
-            "tickangle": 0 if level else -60,
+            "tickangle": 0,
             "anchor": "y2",
             "showgrid": False,
             "fixedrange": True,

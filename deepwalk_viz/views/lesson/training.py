@@ -22,7 +22,7 @@ ALGORITHM = (
     ("descend", 3, "Φ −= α ∂J/∂Φ, and Ψ likewise"),
     ("end", 0, "<b>return</b> Φ"),
 )
-_WORDS = 25  # of the walk, round its centre
+_LETTERS = 90  # room for the part of the walk round its centre
 
 
 def running_lines(recording: Recording, position: int) -> tuple[str, ...]:
@@ -50,11 +50,13 @@ def algorithm_html(recording: Recording, now: Moment) -> str:
         f"<span>{text}</span><small>{counters.get(name, '')}</small></li>"
         for name, indent, text in ALGORITHM
     )
-    first = max(0, min(now.place - _WORDS // 2, len(now.walk) - _WORDS))
+    names = [recording.graph.display_names[row][:16] for row in now.walk]
+    room = int(_LETTERS / (np.mean([len(name) for name in names]) + 2))
+    first = max(0, min(now.place - room // 2, len(names) - room))
     roles = {int(place): "context" for place in now.window} | {now.place: "centre"}
     words = "".join(
-        f'<span class="{roles.get(place, "")}">{escape(recording.graph.display_names[row])}</span>'
-        for place, row in enumerate(now.walk[first : first + _WORDS], first)
+        f'<span class="{roles.get(place, "")}">{escape(name)}</span>'
+        for place, name in enumerate(names[first : first + room], first)
     )
     return f'<div class="algorithm"><ol>{lines}</ol><p class="words">{words}</p></div>'
 
@@ -65,7 +67,7 @@ def vectors_data(recording: Recording, now: Moment) -> Data:
     states = [*zip(recording.positions, recording.models, strict=True)]
     states = [state for state in states if state[0] < now.position] + [(now.position, now.model)]
     frames = [Frame(model.phi[rows], f"Φ after {done:,} steps") for done, model in states]
-    lit = now.walk[[now.place, *now.window]] if len(now.window) else []
+    lit = now.walk[[now.place, *now.window] if len(now.window) else []]
     return scatter_data(recording.graph, frames, rows=rows, highlight=dict.fromkeys(lit), axes=True)
 
 

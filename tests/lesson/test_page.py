@@ -1,0 +1,109 @@
+"""The Learn page, run without a browser, and the exercises in the teaching notes."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+import numpy as np
+import pytest
+from scipy import sparse
+from streamlit.testing.v1 import AppTest
+
+import deepwalk_viz as dw
+
+ROOT = Path(__file__).parents[2]
+QUESTIONS, ANSWERS = (ROOT / "docs/teaching.md").read_text(encoding="utf-8").split("### Answers")
+LINKS = re.findall(r"\]\(http://localhost:8501/learn\?(.*?)\)", QUESTIONS)
+FIGURES = [re.findall(r"\*\*(.*?)\*\*", answer) for answer in re.split(r"\n\d\. ", ANSWERS)[1:]]
+SLIDES = [f"step={step}" for step in range(1, 8)] + ["step=7&limit=Size", "step=7&limit=Seeds"]
+
+
+def learn(graph, page):
+    import runpy
+
+    from deepwalk_viz.ui import address, state
+    from deepwalk_viz.ui.lesson import slide
+
+    slide.PATIENCE = 120
+    address.read()
+    if graph is not None:
+        state.set_graph(graph)
+    runpy.run_path(page)
+
+
+def opened(query, graph=None):
+    app = AppTest.from_function(
+        learn, args=(graph, str(ROOT / "pages/learn.py")), default_timeout=180
+    )
+    app.query_params.update(parse_qsl(query))
+    app.run()
+    assert not app.exception
+    assert not app.error
+    assert "hierarchical softmax" in app.caption[-1].value  # the page ran to its last line
+    return app
+
+
+def words(app):
+    return " ".join(element.value for element in [*app.markdown, *app.caption])
+
+
+def press(app, label):
+    return next(button for button in app.button if button.label == label).click().run()
+
+
+@pytest.mark.parametrize("number", range(6))
+def test_each_exercise_leads_to_its_answer(number):
+    assert len(LINKS) == len(FIGURES) == 6
+    app = opened(LINKS[number])
+    shown = words(app) + " ".join(chart.proto.spec for chart in app.get("plotly_chart"))
+    assert FIGURES[number]
+    for figure in FIGURES[number]:
+        assert f"**{figure}**" in shown or f"b\\u003e{figure}\\u003c" in shown, figure
+
+
+def awkward_graphs():
+    path = sparse.eye_array(6, k=1).tolil()
+    path[4, 5] = 0  # a directed path, with a dead end, and a node on its own
+    several = np.array([[1, 1], [1, 0], [0, 1], [0, 0], [1, 1], [0, 0]])
+    return {
+        "two nodes": dw.from_adjacency(np.array([[0, 1], [1, 0]])),
+        "dead ends": dw.from_adjacency(path.tocsr(), labels=several, directed=True),
+    }
+
+
+@pytest.mark.parametrize("name", ["two nodes", "dead ends"])
+@pytest.mark.parametrize("query", [*SLIDES, "step=5&at=7", "step=5&at=999999"])
+def test_every_step_works_on_awkward_graphs(name, query):
+    app = opened(f"{query}&g=5&t=10", awkward_graphs()[name])
+    assert app.get("plotly_chart")
+    assert not re.search(r"\b(nan|inf)\b", words(app))
+
+
+def test_a_large_graph_is_cut_down_and_the_page_says_so():
+    text = words(opened("sample=power_law&step=1"))
+    assert "uses the 3,000 nodes nearest" in text
+    assert "γ=16" in text
+    assert "lower than yours" in text
+
+
+def test_names_stay_text():
+    names = tuple(f"<img src=x> ![a](b) {i}" for i in range(34))
+    graph = replace(dw.load_sample("karate"), names=names, title="![a](b)")
+    for step in (3, 4, 5):
+        app = opened(f"step={step}&g=2", graph)
+        assert "![a](b)" not in words(app)
+        assert not any("<img" in element.proto.body for element in app.get("html"))
+        assert not any("\\u003cimg" in chart.proto.spec for chart in app.get("plotly_chart"))
+
+
+def test_the_buttons_step_the_trainer_and_the_address_follows():
+    app = opened("step=5&g=3&t=10")
+    for label, at in [("Position", 1), ("Walk", 10), ("Walk", 20), ("Pass", 340), ("Reset", 0)]:
+        assert dict(press(app, label).query_params)["at"] in (str(at), [str(at)])
+    assert "Done, after 1,020 steps" in words(press(app, "To the end"))
+
+
+@pytest.mark.parametrize(("query", "step"), [("step=0", 1), ("step=99", 7), ("step=two", 1)])
+def test_a_step_that_does_not_exist_gives_the_nearest(query, step):
+    assert opened(f"{query}&g=2").session_state["step"] == step
