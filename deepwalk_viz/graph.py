@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from deepwalk_viz.display import facts_html
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import Report
@@ -38,6 +39,17 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"<Graph {self.title!r}: {len(self):,} nodes, {self.edge_count:,} edges>"
+
+    def _repr_html_(self) -> str:
+        kinds = ["directed" if self.directed else "undirected"] + ["weighted"] * self.weighted
+        facts = {"Nodes": f"{len(self):,}", "Edges": f"{self.edge_count:,}, {', '.join(kinds)}"}
+        if labels := self.labels:
+            largest = np.argsort(-labels.sizes, kind="stable")[:5]
+            facts["Labels"] = f"{len(labels.classes):,} classes on {len(labels.labelled):,} nodes"
+            facts["Largest"] = ", ".join(
+                f"{labels.classes[c]} ({labels.sizes[c]:,})" for c in largest
+            )
+        return facts_html(self.title, facts)
 
     @property
     def edge_count(self) -> int:

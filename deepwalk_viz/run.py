@@ -36,3 +36,8 @@ class Run:
     @property
     def progress(self) -> float:
         return self.walks_done / self.walks_total
+
+    @property
+    def newcomers(self) -> np.ndarray | None:
+        """The rows that `update` placed; None unless this run came from `update`."""
+        return self.trainer_state.get("newcomers")

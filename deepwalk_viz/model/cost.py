@@ -8,6 +8,8 @@ import psutil
 
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.model.tables import row_width
+from deepwalk_viz.model.walks import Walker
 from deepwalk_viz.params import Params
 
 SMALL_GRAPH = 1_000  # below this many nodes one worker trains, so any machine gives the same result
@@ -26,14 +28,11 @@ def cores() -> int:
 
 
 def choose_workers(graph: Graph, params: Params) -> int:
-    if params.workers is not None:
-        return params.workers
-    return 1 if len(graph) < SMALL_GRAPH else min(cores(), MAX_DEFAULT_WORKERS)
-
-
-def row_width(dimensions: int) -> int:
-    """Rows are padded with zeros to whole cache lines."""
-    return 16 * math.ceil(dimensions / 16)
+    """As many as asked for, or as there are cores, but no more than the graph can keep busy."""
+    if len(graph) < SMALL_GRAPH:
+        return 1
+    # With more workers a round is shorter and is cut finer; each part should stay a dozen walks.
+    return min(params.workers or min(cores(), MAX_DEFAULT_WORKERS), math.isqrt(len(graph) // 24))
 
 
 def spare_rows(nodes: int, workers: int) -> int:
@@ -49,7 +48,7 @@ def _nanoseconds_per_walk(nodes: int, params: Params, length: int) -> float:
     return length * (100 + questions * (2 + 0.07 * width))
 
 
-def walks_per_round(walker) -> int:
+def walks_per_round(walker: Walker) -> int:
     each = _nanoseconds_per_walk(len(walker.graph), walker.params, walker.length)
     return max(1, int(ROUND_NANOSECONDS / each))
 

@@ -1,35 +1,45 @@
-"""Skip-gram SGD: the paper's Algorithm 2, one window at a time.
+"""Skip-gram SGD: the paper's Algorithm 2.
 
-The centre's vector Φ(v) predicts each node in its window, as a series of yes-or-no questions to
-classifiers Ψ. The paths of one window overlap, always at the root, so each classifier is asked
-once and its error is weighed by how many of the window's pairs pass through it.
+As in word2vec, each node c in a window predicts the node at its centre, through the yes-or-no
+questions of the classifiers on that node's path. For each classifier Ψ, with answer y:
 
-Φ and Ψ are rows of one flat float32 table. Kernels address a row by its offset in that table.
+    g = α (y - σ(Φ(c) · Ψ))        Φ(c) += g Ψ        Ψ += g Φ(c)
+
+No pair is skipped, but equal work is done once. A node that a window holds twice is scored once
+and counts double. And every path starts among the same few classifiers at the top of the tree,
+its crown, so a node's questions to those are added up over all its windows and asked together.
+
+Φ and Ψ are rows of one flat float32 table, and are addressed by their offsets in it. Indices are
+unsigned, which spares Numba's check for negative ones.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
+from numpy import uint64 as u
 
 from deepwalk_viz.model.simd import (
     LANES,
-    TILE,
     fma,
     load,
+    load_four,
     prefetch,
     registers,
     splat,
     store,
-    store_sums,
+    totals,
     where_less,
 )
 
+TILE = 4  # classifiers that stay in registers while the window's nodes pass by
+CROWN = 2 * TILE
+TALLY = 2 * CROWN  # for each classifier in the crown: pairs that ask it, and how many expect yes
+STRIDE = 32  # a row's width is a multiple of this
 MAX_DEPTH = 64  # a Huffman path any longer would need counts 10^13 times apart
-MAX_PAIRS = 24  # a wider window takes several steps, since one long step would overshoot
-GROUP = 16  # classifiers scored and then updated while their rows are in the first-level cache
+MAX_PAIRS = 24  # more than this are taken in several steps, since one long step would overshoot
 SATURATED = 6.0  # as in word2vec, a classifier this sure is left alone
-YES = 1 << 16  # a tally holds two counts: pairs in its low half, and "yes" answers above
+AHEAD = 11  # a node's row is fetched this many positions early, just before a usual window has it
 
 # Without Numba's runtime there is no reference counting in the loops, and no allocation.
 kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
@@ -37,40 +47,50 @@ inlined = njit(error_model="numpy", _nrt=False, forceinline=True)
 
 
 class Rows(NamedTuple):
-    """The rows that some walks touch, under the numbers that those walks use."""
-
-    offset: np.ndarray  # where the row starts in the table
-    parent: np.ndarray
-    turn: np.ndarray
-    tally: np.ndarray  # zero between windows
+    offset: np.ndarray
+    link: np.ndarray  # 2 * parent + turn; or where the path ends, ~(a row of `Scratch.ways_in`)
+    repeats: np.ndarray  # zero between windows
 
 
 class Scratch(NamedTuple):
     """One worker's working space."""
 
-    starts: np.ndarray  # where each position's questions start in the next two
-    asked: np.ndarray  # the classifier of each question along the walk
-    answers: np.ndarray  # its right answer, as a tally
-    distinct: np.ndarray  # the classifiers of one window
-    offsets: np.ndarray  # their rows
-    pairs: np.ndarray  # how many of the window's pairs ask each
-    yeses: np.ndarray  # how many of those should hear "yes"
-    steps: np.ndarray  # scores of a group, then its step sizes
-    change: np.ndarray  # ΔΦ(v)
-    padding: np.ndarray  # offsets of TILE zero rows, to fill up the last tile
+    width: int
+    crown: np.ndarray  # offsets of the crown's classifiers; empty if there is none
+    ways_in: np.ndarray  # a tally for each way through the crown
+    starts: np.ndarray  # where each position's path starts in the next three
+    psis: np.ndarray
+    answers: np.ndarray
+    weights: np.ndarray
+    ways: np.ndarray  # each position's way through the crown
+    tallies: np.ndarray  # each position's questions to the crown
+    nodes: np.ndarray  # a window's distinct nodes
+    phis: np.ndarray  # and their offsets
+    pairs: np.ndarray  # nodes x TILE
+    yeses: np.ndarray  # nodes x TILE
+    g: np.ndarray  # nodes x TILE
 
 
-def make_scratch(walk_length: int, width: int, padding: np.ndarray) -> Scratch:
-    in_walk, in_window = walk_length * MAX_DEPTH, MAX_PAIRS * MAX_DEPTH + 3 * GROUP
+def make_scratch(width: int, walk_length: int, crown: np.ndarray, ways_in: np.ndarray) -> Scratch:
+    def array(size: int, kind: Any = np.float32) -> np.ndarray:
+        return np.zeros(size + 64, kind)  # vectors run past the end, and must not meet a neighbour
+
+    paths, block = walk_length * MAX_DEPTH, MAX_PAIRS * TILE
     return Scratch(
-        np.zeros(walk_length + 1, np.uint32),
-        *np.zeros((2, in_walk), np.uint32),
-        np.zeros(in_window, np.uint32),
-        np.zeros(in_window, np.int64),
-        *np.zeros((2, in_window), np.float32),
-        np.zeros(GROUP, np.float32),
-        np.zeros(width, np.float32),
-        padding,
+        width,
+        crown,
+        ways_in.ravel(),
+        array(walk_length, np.uint64),
+        array(paths, np.int64),
+        array(paths),
+        array(paths),
+        array(walk_length, np.int64),
+        array(walk_length * TALLY),
+        array(MAX_PAIRS, np.uint32),
+        array(MAX_PAIRS, np.int64),
+        array(block),
+        array(block),
+        array(block),
     )
 
 
@@ -79,118 +99,179 @@ def train_walks(
     table: np.ndarray,
     rows: Rows,
     walks: np.ndarray,  # walks x t
-    radii: np.ndarray,  # walks x t; a position with radius 0 is passed over
-    noise: np.ndarray,  # walks x t x noise classifiers, which should say no
+    radii: np.ndarray,  # walks x t
+    noise: np.ndarray,  # walks x t x any number of classifiers that should say no
     rates: np.ndarray,  # α for each walk
-    scratch: Scratch,
+    first: int,  # only positions `first` to `last` of each walk are trained on
+    last: int,
+    s: Scratch,
 ) -> None:
     for i in range(len(walks)):
-        length = _list_questions(rows, walks[i], noise[i], scratch)
-        for centre in range(length):
-            radius = radii[i, centre]
-            if radius == 0:
-                continue
-            low, end = max(0, centre - radius), min(length, centre + radius + 1)
-            while low < end:
-                high = min(low + MAX_PAIRS, end)
-                count = _tally_window(rows, low, centre, high, scratch)
-                _descend(table, rows.offset[walks[i, centre]], count, rates[i], scratch)
-                low = high
+        walk, alpha = walks[i], rates[i]
+        length = _list_paths(rows, walk, noise[i], s)
+        if len(s.crown):
+            _tally_crown(radii[i], length, s)
+        for centre in range(first, min(last, length)):
+            for k in range(0, s.width, 16):
+                prefetch(table, rows.offset[u(walk[min(centre + AHEAD, length - 1)])] + k)
+            low, end = _window(centre, radii[i, centre], length)
+            for piece in range(low, end, MAX_PAIRS):
+                count = _list_nodes(rows, walk, piece, centre, min(piece + MAX_PAIRS, end), s)
+                if count:
+                    _predict_centre(table, centre, count, alpha, s)
+            if len(s.crown) and centre % 2 == 0:
+                for c in range(2):  # past the walk's end the tally is zero
+                    s.phis[c] = rows.offset[walk[min(centre + c, length - 1)]]
+                _ask_crown(table, centre, alpha, s)
 
 
 @inlined
-def _list_questions(rows: Rows, walk: np.ndarray, noise: np.ndarray, scratch: Scratch) -> int:
-    """Write out the path of each node in a walk, end to end. Returns the walk's length."""
-    count = 0
+def _window(centre: int, radius: int, length: int) -> tuple[int, int]:
+    return max(0, centre - radius), min(length, centre + radius + 1)
+
+
+@inlined
+def _list_paths(rows: Rows, walk: np.ndarray, noise: np.ndarray, s: Scratch) -> int:
+    """Write out the walk's paths, up to the crown, end to end. Returns the walk's length."""
+    count = u(0)
     for position in range(len(walk)):
-        row = walk[position]
-        if row < 0:
+        if walk[position] < 0:
             return position
-        while rows.parent[row] >= 0:
-            scratch.answers[count] = 1 + YES * rows.turn[row]
-            scratch.asked[count] = row = rows.parent[row]
-            count += 1
-        for k in range(noise.shape[1]):
-            scratch.asked[count], scratch.answers[count] = noise[position, k], 1
-            count += 1
-        scratch.starts[position + 1] = count
+        link = rows.link[u(walk[position])]
+        while link >= 0:
+            parent = u(link >> 1)
+            s.psis[count], s.answers[count], s.weights[count] = rows.offset[parent], link & 1, 1
+            link, count = rows.link[parent], count + u(1)
+        for row in noise[position]:
+            s.psis[count], s.answers[count] = rows.offset[u(row)], 0
+            s.weights[count] = 1 / noise.shape[1]  # together they weigh as one
+            count += u(1)
+        s.ways[position], s.starts[position + 1] = ~link, count
     return len(walk)
 
 
 @inlined
-def _tally_window(rows: Rows, low: int, centre: int, high: int, scratch: Scratch) -> int:
-    """Count the questions of positions low to high, but for the centre, by classifier."""
-    count = np.uint64(0)
-    for first, last in ((low, min(centre, high)), (max(centre + 1, low), high)):
-        for question in range(np.uint64(scratch.starts[first]), np.uint64(scratch.starts[last])):
-            row = scratch.asked[question]
-            tally = rows.tally[row]
-            rows.tally[row] = tally + scratch.answers[question]
-            scratch.distinct[count] = row
-            count += np.uint64(tally == 0)  # a branch here would often be mispredicted
-    for i in range(count):
-        row = scratch.distinct[i]
-        tally, rows.tally[row] = rows.tally[row], 0
-        scratch.offsets[i] = rows.offset[row]
-        scratch.pairs[i], scratch.yeses[i] = np.int32(tally & (YES - 1)), np.int32(tally >> 16)
-    for k in range(np.uint64(2 * GROUP)):
-        scratch.offsets[count + k] = scratch.padding[k % np.uint64(TILE)]
-        scratch.pairs[count + k] = scratch.yeses[count + k] = 0
-    return np.int64(count)
+def _tally_crown(radii: np.ndarray, length: int, s: Scratch) -> None:
+    """For each position, add up the ways through the crown of the centres that it predicts."""
+    for k in range(0, TALLY * (length + 1), LANES):
+        store(s.tallies, k, 0)
+    for centre in range(length):
+        low, end = _window(centre, radii[centre], length)
+        for k in range(0, TALLY, LANES):
+            way = load(s.ways_in, s.ways[centre] * TALLY + k)
+            for edge, sign in ((low, 1), (centre, -1), (centre + 1, 1), (end, -1)):
+                at = edge * TALLY + k
+                store(s.tallies, at, fma(way, sign, load(s.tallies, at)))
+    for k in range(TALLY, TALLY * (length + 1), LANES):  # from differences to sums
+        store(s.tallies, k, load(s.tallies, k) + load(s.tallies, k - TALLY))
 
 
 @inlined
-def _descend(table: np.ndarray, phi: int, count: int, alpha: float, scratch: Scratch) -> None:
-    """One step down the gradient of -Σ log Pr(u | Φ(v)), over the u in a window."""
-    steps, change, offsets = scratch.steps, scratch.change, scratch.offsets
-    for group in range(0, count, GROUP):
-        size = min(GROUP, count - group)
-        for i in range(0, size, TILE):
-            _score(table, phi, _tile(offsets, group + i), len(change), steps, i)
-        for i in range(0, size, LANES):
-            score = load(steps, i)  # Φ(v) · Ψ
-            error = load(scratch.yeses, group + i) - load(scratch.pairs, group + i) * _sigmoid(score)
-            store(steps, i, where_less(score * score, SATURATED**2, error * alpha))
-        for i in range(0, size, TILE):
-            _update(table, phi, _tile(offsets, group + i), _tile(offsets, group + i + GROUP), steps, i, change)
-    for k in range(0, len(change), LANES):
-        store(table, phi + k, load(table, phi + k) + load(change, k))
-        store(change, k, 0)
+def _list_nodes(rows: Rows, walk: np.ndarray, low: int, centre: int, end: int, s: Scratch) -> Any:
+    """List the distinct nodes at positions `low` to `end`, but for the centre. Returns how many."""
+    count = u(0)
+    for position in range(u(low), u(end)):  # with no branch, which would be mispredicted
+        node, counts = u(walk[position]), position != u(centre)
+        before = rows.repeats[node]
+        rows.repeats[node], s.nodes[count] = before + counts, node
+        count += u(counts & (before == 0))
+    for c in range(count):
+        node = s.nodes[c]
+        store(s.pairs, c * u(TILE), rows.repeats[node])
+        s.phis[c], rows.repeats[node] = rows.offset[node], 0
+    s.phis[count] = s.phis[0]  # nodes are scored in twos
+    return count
 
 
 @inlined
-def _tile(offsets: np.ndarray, first: int):
-    i = np.uint64(first)
-    u = np.uint64
-    return offsets[i], offsets[i+u(1)], offsets[i+u(2)], offsets[i+u(3)], offsets[i+u(4)], offsets[i+u(5)], offsets[i+u(6)], offsets[i+u(7)]
+def _predict_centre(table: np.ndarray, centre: int, count: Any, alpha: float, s: Scratch) -> None:
+    """Train the listed nodes on the centre's path, below the crown."""
+    end = s.starts[centre + 1]
+    for p in range(s.starts[centre], end, u(TILE)):
+        psis, answers, weights = _tile(s.psis, p), load_four(s.answers, p), load_four(s.weights, p)
+        task = count, s.pairs, answers, weights, alpha, p + u(TILE), s
+        # A tuple's length is known to the compiler, which unrolls a step for each.
+        if end - p >= 4:
+            _step(table, psis, *task)
+        elif end - p == 3:
+            _step(table, psis[:3], *task)
+        elif end - p == 2:
+            _step(table, psis[:2], *task)
+        else:
+            _step(table, psis[:1], *task)
 
 
 @inlined
-def _score(table, phi, psis, width, scores, first):
-    sums = registers()
-    for k in range(0, width, LANES):
-        x = load(table, phi + k)
-        for j in range(TILE):
-            sums[j] = fma(x, load(table, psis[j] + k), sums[j])
-    store_sums(scores, first, sums)
+def _ask_crown(table: np.ndarray, first: int, alpha: float, s: Scratch) -> None:
+    """Train the two listed nodes, which stand at `first` and after it, on the crown."""
+    asked = s.tallies[first * TALLY] + s.tallies[(first + 1) * TALLY]  # all pairs ask the root
+    pieces = 1 + int(asked) // (2 * MAX_PAIRS)
+    task = u(2), s.yeses, splat(1), splat(1), alpha / pieces, s.starts[first + 1], s
+    for _ in range(pieces):
+        for p in range(0, CROWN, TILE):
+            for c in range(2):
+                store(s.pairs, c * TILE, load_four(s.tallies, (first + c) * TALLY + p))
+                store(s.yeses, c * TILE, load_four(s.tallies, (first + c) * TALLY + CROWN + p))
+            _step(table, _tile(s.crown, u(p)), *task)
 
 
 @inlined
-def _update(table, phi, psis, upcoming, steps, first, change):
-    g = registers()
-    for j in range(TILE):
-        g[j] = splat(steps[np.uint64(first + j)])
-    for k in range(0, len(change), LANES):
-        x, total = load(table, phi + k), load(change, k)
-        for j in range(TILE):
-            psi = load(table, psis[j] + k)
-            total = fma(g[j], psi, total)
-            store(table, psis[j] + k, fma(g[j], x, psi))
-        store(change, k, total)
+def _tile(offsets: np.ndarray, p: Any) -> tuple[int, ...]:
+    return offsets[p], offsets[p + u(1)], offsets[p + u(2)], offsets[p + u(3)]
 
 
 @inlined
-def _sigmoid(score):
+def _step(
+    table: np.ndarray,
+    psis: tuple[int, ...],  # up to TILE classifiers
+    count: Any,  # how many nodes are listed
+    yeses: np.ndarray,  # times `answers`: how many of each node's pairs expect yes
+    answers: Any,
+    weights: Any,
+    alpha: float,
+    upcoming: Any,  # the next tile, to fetch meanwhile
+    s: Scratch,
+) -> None:
+    """One SGD step for every listed node and every classifier of a tile."""
+    for c in range(u(0), count, u(2)):  # Φ(c) · Ψ
+        sums = registers()
+        for stretch in range(0, s.width, STRIDE):
+            for lane in range(0, STRIDE, LANES):
+                k = stretch + lane
+                a, b = load(table, s.phis[c] + k), load(table, s.phis[c + u(1)] + k)
+                for j in range(len(psis)):
+                    psi = load(table, psis[j] + k)
+                    sums[j], sums[TILE + j] = fma(a, psi, sums[j]), fma(b, psi, sums[TILE + j])
+        store(s.g, c * u(TILE), totals(sums))
+
+    for at in range(u(0), count * u(TILE), u(LANES)):  # g = α (y - σ), over all the pairs
+        score = load(s.g, at)
+        error = load(yeses, at) * answers - load(s.pairs, at) * weights * _sigmoid(score)
+        store(s.g, at, where_less(score * score, SATURATED**2, error * alpha))
+
+    # Each node meets Ψ as the node before left it. Adding up changes to a stale Ψ costs F1.
+    for k in range(0, s.width, 2 * LANES):
+        psi = registers()
+        for j in range(len(psis)):
+            prefetch(table, s.psis[upcoming + u(j)] + k)
+            psi[j], psi[TILE + j] = load(table, psis[j] + k), load(table, psis[j] + k + LANES)
+        for c in range(count):
+            phi = s.phis[c] + k
+            a = new_a = load(table, phi)
+            b = new_b = load(table, phi + LANES)
+            for j in range(len(psis)):
+                g = splat(s.g[c * u(TILE) + u(j)])
+                new_a, new_b = fma(g, psi[j], new_a), fma(g, psi[TILE + j], new_b)  # Φ(c) += g Ψ
+                psi[j], psi[TILE + j] = fma(g, a, psi[j]), fma(g, b, psi[TILE + j])  # Ψ += g Φ(c)
+            store(table, phi, new_a)
+            store(table, phi + LANES, new_b)
+        for j in range(len(psis)):
+            store(table, psis[j] + k, psi[j])
+            store(table, psis[j] + k + LANES, psi[TILE + j])
+
+
+@inlined
+def _sigmoid(score: Any) -> Any:
     """σ from a Padé approximant of tanh, within 0.0003 short of saturation."""
     square = score * score
     above = fma(square + 420, square, 15120) * score

@@ -8,7 +8,7 @@ import numpy as np
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model import cost
-from deepwalk_viz.model.trainer import FIRST_RATE, LAST_RATE, NOISE_PER_NODE
+from deepwalk_viz.model.trainer import FIRST_RATE, LAST_RATE
 from deepwalk_viz.model.walks import Walker
 from deepwalk_viz.params import Params
 
@@ -35,7 +35,7 @@ class GensimTrainer:
         self._model = Word2Vec(
             sg=1,
             hs=int(hierarchical),
-            negative=0 if hierarchical else NOISE_PER_NODE,
+            negative=0 if hierarchical else 1,  # the native trainer's noise also weighs one a pair
             sample=0,
             min_count=0,
             epochs=1,

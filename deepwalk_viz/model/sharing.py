@@ -11,7 +11,6 @@ import numpy as np
 from numba import njit
 
 from deepwalk_viz.model.kernel import Rows, kernel
-from deepwalk_viz.model.tree import Tree
 
 
 class Plan(NamedTuple):
@@ -26,17 +25,20 @@ class Plan(NamedTuple):
 
 
 def make_plan(model_rows: int, uses: int, workers: int) -> Plan:
-    rows = Rows(*(np.zeros(uses, kind) for kind in (np.int64, np.int32, np.uint8, np.uint32)))
+    rows = Rows(*(np.zeros(uses, kind) for kind in (np.int64, np.int32, np.uint32)))
     origin, earlier = np.zeros((2, uses), np.int32)
     bounds, latest = np.zeros(workers + 1, np.int64), np.zeros(model_rows, np.int32)
     return Plan(rows, origin, earlier, np.zeros(uses, np.bool_), bounds, latest)
 
 
 @kernel
-def claim(plan: Plan, tree: Tree, worker: int, nodes: np.ndarray, noise: np.ndarray) -> bool:
-    """Renumber rows as this worker's uses, and list all above them. False if the plan is full."""
+def claim(plan: Plan, links: np.ndarray, worker: int, needs: tuple[np.ndarray, ...]) -> bool:
+    """List a worker's uses of the rows it needs and all above them. False if the plan is full.
+
+    Each row in `needs` is replaced by the number of its use.
+    """
     first = count = plan.bounds[worker]
-    for needed in (nodes, noise):
+    for needed in needs:
         for i in range(len(needed)):
             row, child = needed[i], -1
             while row >= 0:
@@ -49,15 +51,14 @@ def claim(plan: Plan, tree: Tree, worker: int, nodes: np.ndarray, noise: np.ndar
                     if known:
                         plan.reused[use] = True
                     plan.origin[count], plan.earlier[count] = row, use if known else -1
-                    plan.reused[count] = False
-                    plan.rows.parent[count], plan.rows.turn[count] = -1, tree.turn[row]
+                    plan.reused[count], plan.rows.link[count] = False, links[row]
                     plan.latest[row] = use = count
                     count += 1
                 if child < 0:
                     needed[i] = use
                 else:
-                    plan.rows.parent[child] = use
-                row, child = -1 if mine else tree.parent[row], use
+                    plan.rows.link[child] = 2 * use + (plan.rows.link[child] & 1)
+                row, child = -1 if mine else links[row] >> 1, use
     plan.bounds[worker + 1] = count
     return True
 
@@ -82,28 +83,44 @@ def hand_out(plan: Plan, table: np.ndarray, worker: int) -> None:
                 copy[k] = row[k]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"})
 def combine(
-    plan: Plan, table: np.ndarray, pull: np.ndarray, effort: float, part: int, parts: int
+    plan: Plan,
+    table: np.ndarray,
+    pull: np.ndarray,
+    effort: float,
+    part: int,
+    parts: int,
+    power: float,
 ) -> None:
     """Add the changes to one part of the shared rows back into the model.
 
-    Working alone, each worker moves a row 1 - exp(-h) of the way to where it would settle, with
-    h = `pull` * `effort`. Taking turns, k workers would move it 1 - exp(-kh). Scaling to that adds
-    up the changes to a rare row, and averages those to a busy one, such as the root.
+    The plain sum is right unless the workers all made the same correction, as they do at the
+    root; then the mean is. Two tests each say how much of the sum is safe, and the higher wins:
+
+    - Alone, a worker moves a row 1 - exp(-h) of the way to where it would settle, with
+      h = `pull` * `effort`. Taking turns, k workers would move it 1 - exp(-kh).
+    - Changes at right angles do not repeat each other (as in Adasum, Maleki et al. 2021).
     """
     change = np.empty(table.shape[1], np.float32)
     for last in range(plan.bounds[1], plan.bounds[-1]):
         if plan.earlier[last] < 0 or plan.reused[last] or (last >> 5) % parts != part:
             continue
         row, use, users = table[plan.origin[last]], last, 0
+        apart = together = np.float32(0)
         change[:] = 0
         while use >= 0:
             copy = table[plan.rows.offset[use] // len(row)]
             for k in range(len(row)):
-                change[k] += copy[k] - row[k]
+                step = copy[k] - row[k]
+                change[k] += step
+                apart += step * step
             use, users = plan.earlier[use], users + 1
+        for k in range(len(row)):
+            together += change[k] * change[k]
         h = pull[plan.origin[last]] * effort + 1e-9
-        scale = np.float32(np.expm1(-users * h) / np.expm1(-h) / users)
+        unsettled = np.expm1(-users * h) / np.expm1(-h) / users
+        independent = min(1.0, apart / (together + 1e-30)) ** power
+        scale = np.float32(max(unsettled, independent))
         for k in range(len(row)):
             row[k] += scale * change[k]

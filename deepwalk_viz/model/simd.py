@@ -16,10 +16,15 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 LANES = 16 if "+avx512f" in _FEATURES else 8  # floats in a register
-TILE = 8  # rows held at once; with their operands they fit AVX2's 16 registers
+REGISTERS = 8  # held at once; with their operands they fit AVX2's 16
 
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INT = ir.IntType(32)
+_TRANSPOSE = (  # each step halves the number of vectors, by shuffles that are one instruction each
+    ([0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),
+    ([0, 1, 8, 9, 4, 5, 12, 13], [2, 3, 10, 11, 6, 7, 14, 15]),
+    ([0, 1, 2, 3, 12, 13, 14, 15], [4, 5, 6, 7, 8, 9, 10, 11]),
+)
 
 
 class _Vector(types.Type):
@@ -37,7 +42,9 @@ def _instruction(result: types.Type) -> Callable[[Callable[..., Any]], Any]:
         def typer(_context: Any, *kinds: Any) -> Any:
             def lower(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
                 values = cgutils.unpack_tuple(builder, packed[0], len(kinds))
-                operands = (_Operand(context, builder, *pair) for pair in zip(kinds, values, strict=True))
+                operands = (
+                    _Operand(context, builder, *pair) for pair in zip(kinds, values, strict=True)
+                )
                 value = emit(builder, *operands)
                 return context.get_dummy_value() if result is types.void else value
 
@@ -95,6 +102,13 @@ def load(builder: Any, array: _Operand, index: _Operand) -> Any:
     return builder.load(array.at(index), align=4)
 
 
+@_instruction(vector)
+def load_four(builder: Any, array: _Operand, index: _Operand) -> Any:
+    """Four floats, repeated across the lanes."""
+    four = builder.load(array.at(index, 4), align=4)
+    return _shuffle(builder, four, four, [lane % 4 for lane in range(LANES)])
+
+
 @_instruction(types.void)
 def store(builder: Any, array: _Operand, index: _Operand, value: _Operand) -> None:
     builder.store(value.floats(), array.at(index), align=4)
@@ -121,23 +135,22 @@ def where_less(builder: Any, a: _Operand, b: _Operand, value: _Operand) -> Any:
 
 @_instruction(types.CPointer(vector))
 def registers(builder: Any) -> Any:
-    """TILE zero vectors. LLVM unrolls loops over them and keeps each in a register."""
-    tile = cgutils.alloca_once_value(builder, ir.ArrayType(_FLOATS, TILE)(None))
-    return builder.bitcast(tile, _FLOATS.as_pointer())
+    """Eight zero vectors. LLVM unrolls loops over them and keeps each in a register."""
+    zeros = cgutils.alloca_once_value(builder, ir.ArrayType(_FLOATS, REGISTERS)(None))
+    return builder.bitcast(zeros, _FLOATS.as_pointer())
 
 
-@_instruction(types.void)
-def store_sums(builder: Any, array: _Operand, index: _Operand, tile: _Operand) -> None:
-    """Add up the lanes of each of TILE registers, all together, into array[index:]."""
-    parts = [builder.load(builder.gep(tile.value, [_INT(i)])) for i in range(TILE)]
+@_instruction(vector)
+def totals(builder: Any, held: _Operand) -> Any:
+    """A vector whose lane i is the sum over register i, found for all eight together."""
+    parts = [builder.load(builder.gep(held.value, [_INT(i)])) for i in range(REGISTERS)]
     if LANES == 16:
         halves = range(8), range(8, 16)
         parts = [builder.fadd(*(_shuffle(builder, p, p, half) for half in halves)) for p in parts]
-    neighbours = [0, 2, 8, 10, 4, 6, 12, 14], [1, 3, 9, 11, 5, 7, 13, 15]
-    for sides in (neighbours, neighbours, ([0, 1, 2, 3, 8, 9, 10, 11], [4, 5, 6, 7, 12, 13, 14, 15])):
+    for sides in _TRANSPOSE:
         pairs = zip(parts[::2], parts[1::2], strict=True)
         parts = [builder.fadd(*(_shuffle(builder, a, b, side) for side in sides)) for a, b in pairs]
-    builder.store(parts[0], array.at(index, TILE), align=4)
+    return _shuffle(builder, parts[0], parts[0], range(LANES))
 
 
 def _define_operator(symbol: Callable[..., Any], instruction: str) -> None:

@@ -28,10 +28,10 @@ class Stepper:
         """Train on every position before this one."""
         t, position = self.walker.length, min(position, self.total)
         while self.position < position:
-            first = self.position // t
-            last = min(-(-position // t), first + 1024)
-            walks = self.walker.between(first, last)
-            numbers = np.arange(first * t, last * t).reshape(-1, t)
-            walks.radii[(numbers < self.position) | (numbers >= position)] = 0
-            self.trainer.learn(walks, self.trainer.rates(first, last))
-            self.position = min(position, last * t)
+            walk, place = divmod(self.position, t)
+            count = max(1, min(1024, position // t - walk)) if place == 0 else 1
+            reached = min(position, (walk + count) * t)
+            places = range(place, reached - (walk + count - 1) * t)
+            walks = self.walker.between(walk, walk + count)
+            self.trainer.tables.learn(walks, self.trainer.rates(walk, walk + count), places)
+            self.position = reached

@@ -28,23 +28,23 @@ def train(
     """
     snapshots = whole_number("snapshots", snapshots, 1, 10_000)
     check_fits(graph, params)
-    resumed, seconds = time.perf_counter(), 0.0
+    started = time.perf_counter()
     trainer = Trainer(graph, params) if params.engine == "native" else GensimTrainer(graph, params)
     params, total = replace(params, workers=trainer.workers), trainer.walker.total
     trained = graph.degrees > 0
+    seconds = time.perf_counter() - started
     due = total * np.linspace(0, 1, snapshots)[:-1] ** 3
 
     while trainer.done < total and not (should_stop and should_stop()):
         if len(due) and trainer.done >= due[0]:
             due = due[due > trainer.done]
-            seconds += time.perf_counter() - resumed
             yield Run(graph, params, trainer.phi.copy(), trained, trainer.done, total, seconds)
-            resumed = time.perf_counter()
+        started = time.perf_counter()
         trainer.advance()
+        seconds += time.perf_counter() - started
         if on_progress:
             on_progress(trainer.done / total)
 
-    seconds += time.perf_counter() - resumed
     vectors = np.ascontiguousarray(trainer.phi)
     yield Run(graph, params, vectors, trained, trainer.done, total, seconds, trainer.state)
 

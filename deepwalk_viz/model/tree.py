@@ -40,6 +40,36 @@ def stumps(leaves: int) -> Tree:
     return Tree(parent, np.ones(2 * leaves, np.uint8))
 
 
+def grow_tree(tree: Tree, places: np.ndarray, leaves: int) -> Tree:
+    """Move the leaves to `places` and hand a leaf to each other node, by splitting a random one.
+
+    The old classifiers keep their order and take the last rows, so the new ones come below them.
+    """
+    old, shift = len(places), 2 * (leaves - len(places))
+    rows = np.r_[places, np.arange(old, 2 * old) + shift]
+    grown = Tree(np.full(2 * leaves, -1, np.int32), np.zeros(2 * leaves, np.uint8))
+    grown.parent[rows] = np.where(tree.parent >= 0, tree.parent + shift, -1)
+    grown.turn[rows] = tree.turn
+    order = np.r_[places, np.setdiff1d(np.arange(leaves), places)]
+    hosts = order[np.random.default_rng(leaves).integers(np.arange(old, leaves))]
+    forks = range(2 * leaves - old - 1, leaves - 1, -1)
+    for leaf, host, fork in zip(order[old:], hosts, forks, strict=True):
+        grown.parent[fork], grown.turn[fork] = grown.parent[host], grown.turn[host]
+        grown.parent[host] = grown.parent[leaf] = fork
+        grown.turn[host], grown.turn[leaf] = 0, 1
+    return grown
+
+
+@njit(cache=True, nogil=True)
+def depths(parent: np.ndarray) -> np.ndarray:
+    """How many classifiers lie above each row."""
+    depth = np.zeros(len(parent), np.int32)
+    for row in range(len(parent) - 1, -1, -1):
+        if parent[row] >= 0:
+            depth[row] = depth[parent[row]] + 1
+    return depth
+
+
 @njit(cache=True, nogil=True)
 def _join_rarest(
     order: np.ndarray, counts: np.ndarray, parent: np.ndarray, turn: np.ndarray

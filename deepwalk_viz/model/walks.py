@@ -189,7 +189,9 @@ def _walk(
                 else:
                     while high - low > 1:
                         middle = (low + high) // 2
-                        low, high = (low, middle) if draw < cumulative[middle - 1] else (middle, high)
+                        low, high = (
+                            (low, middle) if draw < cumulative[middle - 1] else (middle, high)
+                        )
                 nodes[i, j] = indices[low]
 
 
