@@ -35,6 +35,8 @@ def scores(run: Run) -> None:
         with headline:
             show_verdict(verdict(table, run.graph, fraction))
 
+    # A chart blinks when it changes, so it waits for all the splits of a point.
+    complete = table[table.groupby(["method", "fraction"]).repeat.transform("size") == repeats]
     with charts:
         multi_label = require_labels(run.graph.labels).multi_label
         for rule in RULES if multi_label else [""]:
@@ -47,7 +49,7 @@ def scores(run: Run) -> None:
                 )
             with st.grid(2, min_column_width=300):
                 for metric in METRICS:
-                    chart(score_curves(table, metric + rule), key=metric + rule, height=400)
+                    chart(score_curves(complete, metric + rule), key=metric + rule, height=400)
             for metric, title in METRICS.items():
                 wide = paper_table(table, metric + rule).rename_axis(f"{title} (%)")
                 show_table(wide.reset_index())

@@ -51,3 +51,15 @@ def connect(scheduler: str, graph: Graph) -> Iterator[Callable[..., Future]]:
             yield lambda work, *rest: executor.submit(work, sent, *rest)
         finally:
             executor.shutdown(wait=False)
+
+
+def result_from_cluster(future: Future) -> Any:
+    try:
+        return future.result()
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"The Dask cluster could not finish a trial ({error!r:.200}). Check that it is running "
+            "and has this version of deepwalk-viz, then run the sweep again."
+        ) from error

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import product
+from itertools import islice, product
 from typing import Any
 
 import pandas as pd
@@ -26,7 +26,7 @@ Row = dict[str, Any]
 
 PAPER_FRACTIONS = tuple(percent / 100 for percent in range(10, 100, 10))
 METRICS = {"micro_f1": "Micro-F1", "macro_f1": "Macro-F1"}
-MAX_REPEATS = 1_000
+MAX_REPEATS, MAX_VALUES = 1_000, 10_000
 
 
 def evaluate(
@@ -133,11 +133,9 @@ def as_list(values: Any) -> list:
     if values is None:
         return []
     values = [values] if isinstance(values, str) or not isinstance(values, Iterable) else values
-    kept: list = []
-    for value in values:
-        if value not in kept:
-            kept.append(value)
-    return kept
+    if len(values := list(islice(values, MAX_VALUES + 1))) > MAX_VALUES:
+        raise InputError(f"A list of values may be up to {MAX_VALUES:,} long. Give fewer.")
+    return list({str(value): value for value in values}.values())
 
 
 def check_fractions(fractions: Any) -> tuple[float, ...]:

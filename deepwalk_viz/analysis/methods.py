@@ -74,7 +74,7 @@ def method_cost(name: str, graph: Graph, params: Params, splits: int) -> Estimat
 
     each = 2e-3 + len(labels.labelled) * len(labels.classes) * (2e-8 + width * 3e-9)
     if name == "wvrn":
-        each += (links + 8 * n) * (len(labels.classes) + 8) * VOTING_ROUNDS * 1e-10
+        each += (links + 8 * n) * (len(labels.classes) + 8) * VOTING_ROUNDS * 2e-10
     copies = 6 * n * (setup > 0) + 4 * len(labels.labelled) * min(cores(), splits)
     return Estimate(setup + splits * each / min(cores(), splits), 4 * width * copies)
 

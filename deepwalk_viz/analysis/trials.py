@@ -14,7 +14,7 @@ from cachetools import LRUCache
 from scipy import sparse
 
 from deepwalk_viz.analysis.checkpoints import Checkpoints
-from deepwalk_viz.analysis.cluster import connect
+from deepwalk_viz.analysis.cluster import connect, result_from_cluster
 from deepwalk_viz.analysis.cores import ShouldStop, Stopped, raise_if
 from deepwalk_viz.analysis.scoring import Split, make_split, require_labels, score_vectors
 from deepwalk_viz.graph import Graph
@@ -73,20 +73,13 @@ def _trained(graph: Graph, params: Params, should_stop: ShouldStop) -> tuple[np.
     with _lock:
         if kept := _vectors.get((graph.digest, params)):
             return kept
-    paused = 0.0
-
-    def timed_check() -> bool:
-        """The app's queue makes a job wait in here, which is not training time."""
-        nonlocal paused
-        began = time.perf_counter()
-        answer = bool(should_stop and should_stop())
-        paused += time.perf_counter() - began
-        return answer
-
     _load_trainer(params)
-    if (run := fit(graph, params, timed_check)).progress < 1:
+    began = time.thread_time()
+    if (run := fit(graph, params, should_stop)).progress < 1:
         raise Stopped
-    kept = run.vectors, run.seconds - paused
+    # This thread's own time, where it did all the work: the clock also counts waiting for a core.
+    alone = params.workers == 1 and params.engine == "native"
+    kept = run.vectors, time.thread_time() - began if alone else run.seconds
     if run.vectors.nbytes <= _vectors.maxsize:
         with _lock:
             _vectors[graph.digest, params] = kept
@@ -142,8 +135,10 @@ class TrialRunner(ExitStack):
             while waiting and not stop():
                 for future in wait(waiting, 0.2, FIRST_COMPLETED).done:
                     params = waiting.pop(future)
-                    if not isinstance(future.exception(), Stopped):
-                        yield params, self._keep(params, protocol, future.result())
+                    if self._submit:
+                        yield params, self._keep(params, protocol, result_from_cluster(future))
+                    elif not isinstance(future.exception(), Stopped):
+                        yield params, future.result()
         finally:
             closed.set()
             for future in waiting:

@@ -79,8 +79,9 @@ def score_curves(scores: pd.DataFrame, metric: str = "micro_f1") -> go.Figure:
 def class_bars(per_class: pd.DataFrame) -> go.Figure:
     """F1 of the largest classes, each in its colour, from `break_down`."""
     shown = per_class.nlargest(MOST_BARS, "nodes")
+    title = f"F1 of the {len(shown)} largest classes" if len(shown) < len(per_class) else "F1"
     figure = theme.figure(
-        xaxis={"title": "F1", "tickformat": ".0%", "range": [0, 1]},
+        xaxis={"title": title, "tickformat": ".0%", "range": [0, 1], "side": "top"},
         yaxis=_class_axis(shown["class"]) | {"autorange": "reversed"},
         height=max(110 + 18 * len(shown), 240),
     )
@@ -111,7 +112,8 @@ def confusion_matrix(confusion: pd.DataFrame) -> go.Figure:
         colorscale=[theme.translucent(theme.ACCENT, 0.04), theme.ACCENT],
         showscale=len(names) > 12,
         colorbar={"tickformat": ".0%", "thickness": 10},
-        texttemplate="%{z:.0%}" if len(names) <= 12 else "",
+        text=shares.map(_cell_text).to_numpy(),
+        texttemplate="%{text}" if len(names) <= 12 else "",
         customdata=[[f"{true} predicted as {guess}" for guess in names] for true in names],
         hovertemplate="%{customdata}: %{z:.1%}<extra></extra>",
         hoverongaps=False,
@@ -138,6 +140,12 @@ def link_bars(scores: pd.DataFrame) -> go.Figure:
         annotation={"text": "coin toss"},
         annotation_position="top",
     )
+
+
+def _cell_text(share: float) -> str:
+    """Plotly's own choice of text colour cannot see through a translucent cell."""
+    color = "white" if share > 0.55 else theme.MUTED
+    return f'<span style="color:{color}">{share:.0%}</span>' if share >= 0.005 else ""
 
 
 def _class_axis(names: pd.Series | pd.Index) -> dict:

@@ -89,6 +89,7 @@ def test_a_stopped_sweep_keeps_its_trials_and_no_half_trained_one(
         ({"size": [1]}, {}, "'dimensions'"),
         ({"window": []}, {}, "at least one value"),
         ({"window": [0]}, {}, "whole number from 1"),
+        ({"window": range(10**12)}, {}, "Give fewer"),
         (GRID, {"seeds": 0}, "seeds"),
         ({"window": range(1, 999), "dimensions": range(2, 99)}, {}, "the limit is"),
         (GRID, {"scheduler": "nonsense://127.0.0.1"}, "No Dask scheduler"),
