@@ -25,14 +25,16 @@ class Visitor:
 
     def __init__(self, server: Server) -> None:
         address = f"ws://127.0.0.1:{server.port}/_stcore/stream"
-        self._socket = connect(
+        self._connection = connect(
             address, subprotocols=["streamlit"], max_size=None, proxy=None, open_timeout=60
         )
         self._page, self.query = "", ""
+        self.config: Any = None  # the server's settings, as it tells them to a browser
         self._elements: dict[tuple[int, ...], Any] = {}
         self._timers: dict[str, float] = {}  # fragments that the page asks to have rerun
 
     def __enter__(self) -> Self:
+        self._socket = self._connection.__enter__()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -99,6 +101,7 @@ class Visitor:
         match message.WhichOneof("type"):
             case "new_session" if not message.metadata.run.fragment_ids:
                 self._elements, self._timers = {}, {}
+                self.config = message.new_session.config
             case "delta":
                 self._elements[tuple(message.metadata.delta_path)] = message.delta.new_element
             case "page_info_changed":

@@ -1,5 +1,7 @@
 """The widgets that choose the graph and set the parameters."""
 
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -32,29 +34,17 @@ def sample_picker(**options: Any) -> None:
     if not current:
         titles = {"": f"Yours: {graph.title}"} | titles
 
-    def change() -> None:
-        if name := st.session_state["sample-picker"]:
-            try:
-                if not SAMPLES[name].at_hand:
-                    load_sample(name, download=True)
-                state.set_sample(name)
-            except InputError as error:
-                st.toast(plain(error), icon=":material/error:", duration="infinite")
+    def choose(name: str) -> None:
+        try:
+            if not SAMPLES[name].at_hand:
+                load_sample(name, download=True)
+            state.set_sample(name)
+        except InputError as error:
+            st.toast(plain(error), icon=":material/error:", duration="infinite")
 
-    # A selectbox keeps showing the old title of an option unless its value is set anew.
-    if st.session_state.get("sample-shown") != (current, titles[current]) or (
-        st.session_state.get("sample-picker") != current
-    ):
-        st.session_state["sample-picker"] = current
-        st.session_state["sample-shown"] = current, titles[current]
-    st.selectbox(
-        "Graph",
-        titles,
-        format_func=titles.__getitem__,
-        key="sample-picker",
-        on_change=change,
-        **options,
-    )
+    mirror = _mirror(f"sample {titles.get('')}", current, choose)
+    index = list(titles).index(current)
+    st.selectbox("Graph", titles, index, format_func=titles.__getitem__, **mirror, **options)
 
 
 def slider(name: str) -> None:
@@ -64,9 +54,9 @@ def slider(name: str) -> None:
     values = slider_values(name, value)
     with st.container(gap=None, key=f"slider-{name}"):
         if isinstance(values, range):
-            st.slider(label, values[0], values[-1], **_bound(name))
+            st.slider(label, values[0], values[-1], value, **_bound(name))
         else:
-            st.select_slider(label, values, **_bound(name))
+            st.select_slider(label, values, value, **_bound(name))
         st.caption(parameter.help)
 
 
@@ -75,26 +65,26 @@ def presets() -> None:
     own = {"seed": params.seed, "engine": params.engine}
     matching = next((name for name in PRESETS if make_params(name, **own) == params), None)
 
-    def apply() -> None:
-        if name := st.session_state.preset:
+    def apply(name: str | None) -> None:
+        if name:
             state.set_params(make_params(name, **own))
 
-    if st.session_state.get("preset") != matching:
-        st.session_state.preset = matching
     st.segmented_control(
         "Preset",
         list(PRESETS),
         format_func=lambda name: f"{name.capitalize()} settings",
-        key="preset",
-        on_change=apply,
+        default=matching,
         label_visibility="collapsed",
         size="large",
+        **_mirror("preset", matching, apply),
     )
 
 
 def seed_input() -> None:
     hint = "The same seed gives the same result."
-    st.number_input("Seed", *LIMITS["seed"], help=hint, **_bound("seed"))
+    st.number_input(
+        "Seed", *LIMITS["seed"], state.current_params().seed, help=hint, **_bound("seed")
+    )
 
 
 def rare_settings() -> None:
@@ -105,6 +95,7 @@ def rare_settings() -> None:
             st.radio(
                 name.capitalize(),
                 choices,
+                choices.index(getattr(state.current_params(), name)),
                 format_func=CHOICE_NAMES.__getitem__,
                 help=CHOICE_HELP[name],
                 **_bound(name),
@@ -118,12 +109,20 @@ def _sample_title(sample: Sample) -> str:
 
 
 def _bound(name: str) -> dict[str, Any]:
-    """Arguments that make a widget show one of the current settings, and change it."""
-    key, value = f"setting-{name}", getattr(state.current_params(), name)
-    if st.session_state.get(key) != value:  # setting it on every run would fight a drag
-        st.session_state[key] = value
+    def change(value: Any) -> None:
+        state.set_params(replace(state.current_params(), **{name: value}))
 
-    def change() -> None:
-        state.set_params(replace(state.current_params(), **{name: st.session_state[key]}))
+    return _mirror(name, getattr(state.current_params(), name), change)
 
-    return {"key": key, "on_change": change}
+
+def _mirror(name: str, value: object, change: Callable[[Any], None]) -> dict[str, Any]:
+    """The key and callback of a widget whose default is `value`, which may also change elsewhere.
+
+    Then the widget gets a new key. Setting it through the session state is unsafe: if that run is
+    interrupted, the browser keeps the old value and sends it back as the user's choice.
+    """
+    versions = st.session_state.setdefault("widget versions", Counter())
+    if st.session_state.get(f"{name} {versions[name]}", value) != value:
+        versions[name] += 1
+    key = f"{name} {versions[name]}"
+    return {"key": key, "on_change": lambda: change(st.session_state[key])}

@@ -219,7 +219,7 @@ class Job:
     def seconds_left(self) -> float | None:
         began = self.task.turn_began
         spent = self.task.seconds + (0 if began is None else time.monotonic() - began)
-        return spent * (1 / self.progress - 1) if self.progress > 0.002 and spent > 1 else None
+        return spent * (1 / self.progress - 1) if self.progress and spent > 1.5 else None
 
     def stop(self) -> None:
         """Keep what has come so far. Others who share the task do not notice."""

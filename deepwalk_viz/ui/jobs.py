@@ -1,5 +1,6 @@
 """Background work, as a page sees it: submit it, show its progress, read its results."""
 
+import time
 from collections.abc import Hashable
 
 import streamlit as st
@@ -10,6 +11,7 @@ from deepwalk_viz.ui.visits import current_visit
 from deepwalk_viz.views.wording import duration
 
 Key = tuple[Hashable, ...]
+REDRAW_SECONDS = 2.5  # a chart is rebuilt at each redraw, and needs time to be seen
 
 queue = JobQueue()
 
@@ -56,17 +58,18 @@ def status(job: Job, label: str) -> str:
 def show(job: Job, label: str, *, stoppable: bool = True) -> None:
     """Show the place in the queue, progress and Stop, or the error; nothing once all is well.
 
-    The page reruns whenever the job yields or ends, so read `job.results` after this call.
+    The page reruns as the job yields and ends, so read `job.results` after this call.
     """
     if job.error:
         st.error(plain(job.error))
     if job.done:
         return
-    drawn = len(job.results)
+    drawn, drawn_at = len(job.results), time.monotonic()
 
-    @st.fragment(run_every=0.5)
+    @st.fragment(run_every=2 if queue.crowded else 0.5)
     def progress() -> None:
-        if job.done or len(job.results) != drawn:
+        settled = not drawn or time.monotonic() - drawn_at > REDRAW_SECONDS
+        if job.done or (len(job.results) != drawn and settled):
             st.rerun()
         with st.container(horizontal=True, vertical_alignment="center"):
             st.progress(job.progress, status(job, label))

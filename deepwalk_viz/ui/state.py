@@ -25,7 +25,7 @@ DEFAULT_SAMPLE = "karate"
 HISTORY_RUNS, HISTORY_BYTES = 20, 64 * 2**20
 
 _graphs: WeakValueDictionary[tuple, Graph] = WeakValueDictionary()
-_graphs_lock = threading.Lock()
+_graphs_lock, _sample_lock = threading.Lock(), threading.Lock()
 
 
 def current_graph() -> Graph:
@@ -57,7 +57,9 @@ def set_graph(graph: Graph) -> None:
 
 def set_sample(name: str) -> None:
     """Make a sample current, if it is on this machine."""
-    set_graph(_sample(name))
+    with _sample_lock:  # a class opening one link loads it once
+        graph = _sample(name)
+    set_graph(graph)
 
 
 def current_params() -> Params:
@@ -189,9 +191,7 @@ def _sample(name: str) -> Graph:
 def _shared(graph: Graph) -> Graph:
     """One object for graphs alike in all that a page shows, so that their jobs are shared too."""
     with _graphs_lock:
-        twin = _graphs.setdefault(
-            (graph.digest, graph.title, graph.names, str(graph.report)), graph
-        )
+        twin = _graphs.setdefault((graph.digest, graph.title, graph.names, graph.report), graph)
     if twin.attributes is None or graph.attributes is None:
         return twin if twin.attributes is graph.attributes else graph
     return twin if twin is graph or twin.attributes.equals(graph.attributes) else graph

@@ -173,7 +173,7 @@ def _trace(measure: str, label: str, points: list, mode: str, line: dict) -> dic
 def _plain_layout() -> dict[str, Any]:
     figure = theme.figure(
         font={"size": 12},
-        legend={"y": 1, "yref": "container", "yanchor": "top", "x": -0.15, "itemclick": False},
+        legend={"y": 1, "yref": "container", "yanchor": "top", "itemclick": False},
         margin={"l": 40, "t": 66, "r": 4},
         showlegend=True,
     )

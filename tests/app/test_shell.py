@@ -1,0 +1,92 @@
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from urllib.request import ProxyHandler, build_opener
+
+import psutil
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import deepwalk_viz as dw
+from benchmarks.server import listening, running_app
+from benchmarks.visitor import Visitor
+from deepwalk_viz.model import cost
+
+
+def whole_app():
+    from deepwalk_viz.ui import shell
+
+    shell.main()
+
+
+def opened(**query):
+    app = AppTest.from_function(whole_app, default_timeout=120)
+    app.query_params.update(query)
+    return app.run()
+
+
+def test_an_upload_is_reached_only_through_its_private_link():
+    owner = opened()
+    visit = owner.session_state.visit
+    visit.graph, visit.sample = replace(dw.load_sample("power_law"), title="Secret"), None
+    owner.run()
+    assert "sample" not in owner.query_params
+    assert len(visit.id) >= 22
+
+    assert opened(visit=visit.id).session_state.visit.graph.title == "Secret"
+    stranger = opened(visit=visit.id[:-1])
+    assert stranger.session_state.visit.graph.title == "Karate club"
+    assert "no longer on the server" in stranger.warning[0].value
+
+
+def test_visitors_with_the_same_settings_share_a_run_and_others_do_not():
+    first, second, third = (
+        opened(seed=seed).session_state.visit.jobs["train"].task for seed in ("11", "11", "12")
+    )
+    assert first is second is not third
+
+
+def test_a_run_that_cannot_fit_is_refused_beforehand(monkeypatch):
+    memory = psutil.virtual_memory()._replace(available=1_000)
+    monkeypatch.setattr(cost.psutil, "virtual_memory", lambda: memory)
+    app = opened(sample="power_law")
+    assert next(button for button in app.button if button.label == "Train").disabled
+    assert any("Lower" in text.value for text in app.markdown)
+
+
+def test_a_preset_sets_the_sliders_and_the_address_but_keeps_the_seed():
+    app = opened(sample="power_law", w="3", seed="5")
+    app.button_group[0].set_value("paper").run()
+    assert app.slider[0].value == 10
+    assert [app.query_params[key] for key in ("w", "seed")] in (["10", "5"], [["10"], ["5"]])
+
+
+@pytest.mark.parametrize("launcher", ["streamlit run", "serve"])
+def test_both_launchers_listen_on_loopback_and_send_no_statistics(launcher, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    serve = [sys.executable, "-c", "from deepwalk_viz.ui.shell import serve; serve(port={port})"]
+    started = listening(serve, STREAMLIT_SERVER_HEADLESS="true")
+    with started if launcher == "serve" else running_app() as server, Visitor(server) as visitor:
+        visitor.open(sample="power_law")
+        assert visitor.says("5,000 nodes")
+        assert not visitor.config.gather_usage_stats
+        listeners = [c for c in server.process.net_connections() if c.status == "LISTEN"]
+        assert [listener.laddr.ip for listener in listeners] == ["127.0.0.1"]
+        assert b"plotly" in build_opener(ProxyHandler({})).open(f"{server.url}/plotly.min.js").read(
+            200
+        )
+
+
+def test_a_small_class_all_finish_under_the_workqueue_layer():
+    with running_app(NUMBA_THREADING_LAYER="workqueue") as server:
+
+        def train(seed):
+            with Visitor(server) as visitor:
+                visitor.open(sample="digits", g=2, seed=seed)
+                visitor.watch_training()
+                return float(visitor.all("metric")[0].body.rstrip("%"))
+
+        with ThreadPoolExecutor(6) as pool:
+            scores = list(pool.map(train, range(6)))
+    assert min(scores) > 85
+    assert len(set(scores)) > 1
