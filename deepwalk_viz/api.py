@@ -4,7 +4,6 @@ Methods import what they need when called, so that training alone loads no plott
 """
 
 import os
-from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -71,8 +70,8 @@ class Embedding(Run):
         The old vectors stay exactly as they are, so a classifier trained on them keeps working.
         With `refine`, those near a changed edge go on learning too.
         """
-        runs = online.grow(self, _checked(grown_graph), refine=refine)
-        return Embedding(**vars(deque(runs, maxlen=1)[0]))
+        runs = online.grow(self, _checked(grown_graph), refine=refine, snapshots=1)
+        return Embedding(**vars(next(runs)))
 
     def _repr_html_(self) -> str:
         params = self.params

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from deepwalk_viz.model import cost, kernel, sharing
-from deepwalk_viz.model.tables import EVERY_POSITION, Tables, E
+from deepwalk_viz.model.tables import EVERY_POSITION, Tables
 from deepwalk_viz.model.walks import Walker, Walks
 
 CURVATURE = 0.015  # a pair's pull on a row, per unit of α |Φ|²; chosen by F1 on real graphs
@@ -22,7 +22,7 @@ class Crew:
         uses = min(rows * workers, 4 * cost.MAX_SPARE_ROWS)
         self._plan = sharing.make_plan(rows, uses, workers)
         pairs = tables.tree.traffic(tables.visits) * min(walker.params.window + 1, walker.length)
-        self._pull = E("CURV", CURVATURE) * pairs / walker.per_pass  # for each walk
+        self._pull = CURVATURE * pairs / walker.per_pass  # for each walk
         visited = np.cumsum(tables.visits)
         self._typical = np.searchsorted(visited, np.linspace(0, visited[-1], 64, endpoint=False))
         self._threads = min(workers, cost.cores())
@@ -46,7 +46,7 @@ class Crew:
             kernel.train_walks(table.ravel(), plan.rows, *task, scratch)
 
         def combine(part: int) -> None:
-            sharing.combine(plan, table, self._pull, effort, part, self._threads, E("POW", 2))
+            sharing.combine(plan, table, self._pull, effort, part, self._threads)
 
         shares = self._on_threads(sample, self._workers)
         for worker, (crown, walks, noise) in enumerate(shares):

@@ -11,19 +11,25 @@ from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model import cost
 from deepwalk_viz.model.kernel import MAX_DEPTH
-from deepwalk_viz.model.tables import Tables, E
+from deepwalk_viz.model.tables import Tables
 from deepwalk_viz.model.trainer import draw_uniform, falling_rates
 from deepwalk_viz.model.tree import Tree, depths, grow_tree, stumps
-from deepwalk_viz.model.walks import Walker, Walks
+from deepwalk_viz.model.walks import Walker, Walks, transition_matrix
 from deepwalk_viz.run import Run
 
-ROUNDS = 12
+EXAMPLES = 6_000  # known nodes from which the first guess is learnt
+GENTLE = 0.1  # of α, for a newcomer that has a first guess; more only adds noise to it
 
 
 def grow(
-    run: Run, graph: Graph, *, refine: bool = False, should_stop: Callable[[], bool] | None = None
+    run: Run,
+    graph: Graph,
+    *,
+    refine: bool = False,
+    snapshots: int = 12,
+    should_stop: Callable[[], bool] | None = None,
 ) -> Iterator[Run]:
-    """Yield runs on `graph` as its new nodes settle; the last is the result.
+    """Yield up to `snapshots` runs on `graph` as its new nodes settle; the last is the result.
 
     The old vectors stay exactly as they are. With `refine`, walks start from every node whose
     edges changed, and all that they meet goes on learning.
@@ -32,37 +38,40 @@ def grow(
     places = _places(run, graph)
     cost.check_fits(graph, replace(params, workers=1))
     known = places[run.trained]
-    newcomers = np.setdiff1d(np.flatnonzero(graph.degrees), known)
-    # A window looks both ways along a walk, so a newcomer learns from its predecessors too.
-    edges = graph.adjacency.maximum(graph.adjacency.T) if graph.directed else graph.adjacency
-    starts = _changed(run.graph, graph, places) if refine else newcomers
-
-    tables = _grown_tables(run, graph, places)
-    tables.phi[newcomers] = _mean_of_known_neighbours(tables.phi, edges, newcomers, known)
-    if refine:
-        walker = Walker(replace(graph, sequences=None), params)
-    else:
-        # Only the first node of these walks learns, so they are short, and many.
-        length = min(params.window + 1, params.walk_length)
-        passes = max(ROUNDS, params.walks_per_node * params.walk_length // int(E("DIV", 8)))
-        walker = Walker(Graph(graph.nodes, edges), replace(params, walk_length=length))
-    total = len(starts) * (params.walks_per_node if refine else passes)
+    newcomers = np.setdiff1d(np.flatnonzero(graph.degrees), known, assume_unique=True)
     trained = graph.degrees > 0
     trained[known] = True
+    # A window looks both ways along a walk, so a newcomer learns from its predecessors too.
+    edges = graph.adjacency.maximum(graph.adjacency.T) if graph.directed else graph.adjacency
+
+    tables = _grown_tables(run, graph, places)
+    guessed, guesses = _first_guess(tables.phi, edges, newcomers, known)
+    tables.phi[guessed] = guesses
+    if refine:
+        starts, passes = _changed(run.graph, graph, places), params.walks_per_node
+        walker = Walker(replace(graph, sequences=None), params)
+    else:  # only the first node of a walk learns, so these are no longer than its window
+        starts, passes = newcomers, 12 + params.walks_per_node * params.walk_length // 32
+        short = replace(params, walk_length=min(params.window + 1, params.walk_length))
+        walker = Walker(Graph(graph.nodes, edges), short)
+    total = len(starts) * passes
 
     def snapshot(done: int, state: dict[str, np.ndarray]) -> Run:
-        seconds = time.perf_counter() - started
-        state = state | {"newcomers": newcomers}
+        state, seconds = state | {"newcomers": newcomers}, time.perf_counter() - started
         return Run(graph, params, tables.phi.copy(), trained, done, max(1, total), seconds, state)
 
-    done, size = 0, min(1 + total // ROUNDS, cost.walks_per_round(walker))
+    done, due = 0, np.linspace(0, total, snapshots)[:-1]
     while done < total and not (should_stop and should_stop()):
-        if done * ROUNDS // total != (done - size) * ROUNDS // total:
+        if (due <= done).any():
+            due = due[due > done]
             yield snapshot(done, {})
-        stop = min(done + size, total)
-        number, start = np.divmod(np.arange(done, stop), len(starts))
-        walks, rates = walker.walks(number, starts[start]), falling_rates(done, stop, total)
-        tables.learn(*(walks, rates) if refine else _first_nodes_pairs(walks, rates))
+        stop = min(done + min(1 + total // snapshots, cost.walks_per_round(walker)), total)
+        numbers, turns = np.divmod(np.arange(done, stop), len(starts))
+        walks, rates = walker.walks(numbers, starts[turns]), falling_rates(done, stop, total)
+        if not refine:
+            rates[np.isin(starts[turns], guessed)] *= GENTLE
+            walks, rates = _first_nodes_pairs(walks, rates)
+        tables.learn(walks, rates)
         done = stop
     yield snapshot(done if total else 1, tables.state)
 
@@ -95,7 +104,6 @@ def _changed(old: Graph, graph: Graph, places: np.ndarray) -> np.ndarray:
 
 def _grown_tables(run: Run, graph: Graph, places: np.ndarray) -> Tables:
     old, n, state = len(places), len(graph), run.trainer_state
-    visits = graph.degrees * run.params.walk_length / max(graph.degrees.mean(), 1) + 1
     if run.params.objective == "negative":
         tree, classifiers = stumps(n), places
     else:
@@ -104,7 +112,7 @@ def _grown_tables(run: Run, graph: Graph, places: np.ndarray) -> Tables:
         tree = grow_tree(tree, places, n)
     if state["psi"].shape != run.vectors.shape:
         raise InputError("This run's classifiers do not match its vectors. Train it again.")
-    tables = Tables(tree, visits, run.params)
+    tables = Tables(tree, graph.degrees + 1.0, run.params)  # long walks visit by degree
     draw_uniform(tables.phi, run.params.seed)
     tables.phi[places], tables.psi[classifiers] = run.vectors, state["psi"]
     return tables
@@ -124,14 +132,31 @@ def _check_tree(tree: Tree, leaves: int) -> None:
         raise InputError("This run's tree is damaged, so it cannot be updated. Train it again.")
 
 
-def _mean_of_known_neighbours(
+def _first_guess(
     phi: np.ndarray, edges: sparse.csr_array, newcomers: np.ndarray, known: np.ndarray
-) -> np.ndarray:
-    """Where newcomers start. One with no known neighbour keeps its random vector."""
-    neighbours = edges[newcomers].astype(bool).multiply(np.isin(np.arange(len(phi)), known))
-    counts = neighbours.sum(axis=1)[:, None]
-    means = neighbours.astype(np.float32) @ phi / np.maximum(counts, 1) * E("MEAN", 1)
-    return np.where(counts > 0, means, phi[newcomers])
+) -> tuple[np.ndarray, np.ndarray]:
+    """The newcomers that have known neighbours, and vectors for them from those neighbours' mean.
+
+    A mean is blurred and too short, so it is corrected by a ridge regression that learns, on
+    known nodes, how a node's vector differs from that mean (as in Khodak et al. 2018).
+    """
+    is_known = np.isin(np.arange(len(phi)), known)
+
+    def describe(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        neighbours = edges[rows].multiply(is_known).tocsr()
+        neighbours.eliminate_zeros()
+        means = transition_matrix(neighbours).astype(np.float32) @ phi
+        lengths = np.linalg.norm(means, axis=1, keepdims=True)
+        found = lengths[:, 0] > 0
+        means, lengths = means[found], lengths[found]
+        return rows[found], means, np.c_[means, means / lengths, np.ones_like(lengths)]
+
+    examples, means, features = describe(known[:: 1 + len(known) // EXAMPLES])
+    gram = (features.T @ features).astype(np.float64)
+    gram += np.eye(len(gram)) * (1 + gram.diagonal().mean()) / 1000
+    correction = np.linalg.solve(gram, features.T @ (phi[examples] - means))
+    guessed, means, features = describe(newcomers)
+    return guessed, means + features @ correction
 
 
 def _first_nodes_pairs(walks: Walks, rates: np.ndarray) -> tuple[Walks, np.ndarray]:
@@ -140,6 +165,4 @@ def _first_nodes_pairs(walks: Walks, rates: np.ndarray) -> tuple[Walks, np.ndarr
     walk, step = np.nonzero((steps > 0) & (steps <= walks.radii) & (walks.nodes >= 0))
     nodes = np.column_stack([walks.nodes[walk, 0], walks.nodes[walk, step]])
     radii = np.tile(np.array([0, 1], np.int32), (len(nodes), 1))  # only the second has a window
-    return Walks(nodes, radii, walks.keys[walk] + step.astype(np.uint64)), rates[walk] * np.float32(
-        E("ULR", 1)
-    )
+    return Walks(nodes, radii, walks.keys[walk] + step.astype(np.uint64)), rates[walk]

@@ -85,13 +85,7 @@ def hand_out(plan: Plan, table: np.ndarray, worker: int) -> None:
 
 @njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"})
 def combine(
-    plan: Plan,
-    table: np.ndarray,
-    pull: np.ndarray,
-    effort: float,
-    part: int,
-    parts: int,
-    power: float,
+    plan: Plan, table: np.ndarray, pull: np.ndarray, effort: float, part: int, parts: int
 ) -> None:
     """Add the changes to one part of the shared rows back into the model.
 
@@ -120,7 +114,7 @@ def combine(
             together += change[k] * change[k]
         h = pull[plan.origin[last]] * effort + 1e-9
         unsettled = np.expm1(-users * h) / np.expm1(-h) / users
-        independent = min(1.0, apart / (together + 1e-30)) ** power
+        independent = min(1.0, apart / (together + 1e-30)) ** 2
         scale = np.float32(max(unsettled, independent))
         for k in range(len(row)):
             row[k] += scale * change[k]

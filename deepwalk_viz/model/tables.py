@@ -1,7 +1,6 @@
 """The model's parameters, Φ and Ψ, laid out for the kernel."""
 
 import math
-import os
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from deepwalk_viz.params import LIMITS, Params
 
 NOISE_NODES = 3  # for negative sampling, shared by a window; with the centre they fill a tile
 EVERY_POSITION = range(LIMITS["walk_length"][1])
-E = lambda k, v: float(os.environ.get(k, v))
 
 
 def row_width(dimensions: int) -> int:
@@ -40,7 +38,7 @@ class Tables:
     @property
     def state(self) -> dict[str, np.ndarray]:
         """With Φ, all that is needed to go on training."""
-        return {"psi": self.psi, "visits": self.visits, **self.tree._asdict()}
+        return {"psi": self.psi, **self.tree._asdict()}
 
     def make_scratch(self) -> kernel.Scratch:
         crown = self.width * self.crown.astype(np.int64)
@@ -48,7 +46,7 @@ class Tables:
 
     def noise(self, walks: Walks) -> np.ndarray:
         """The classifiers that should say no at each position; none for hierarchical softmax."""
-        each = int(E("NOISE", NOISE_NODES)) if len(self._urn) else 0
+        each = NOISE_NODES if len(self._urn) else 0
         noise = draw_noise(walks.keys, walks.nodes.shape[1] * each, self._urn)
         return noise.reshape(*walks.nodes.shape, each)
 

@@ -5,19 +5,20 @@ import numpy as np
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model import cost
 from deepwalk_viz.model.crew import Crew
-from deepwalk_viz.model.tables import Tables, E
+from deepwalk_viz.model.tables import Tables
 from deepwalk_viz.model.tree import huffman_tree, stumps
 from deepwalk_viz.model.walks import Walker
 from deepwalk_viz.params import Params
 
 FIRST_RATE, LAST_RATE = 0.025, 0.0001
+# Φ starts within ±SPREAD/d. gensim has 1, but its many small steps compound a little faster than
+# the kernel's blocks; with this, short runs reach the same length of vector and the same F1.
+SPREAD = 1.6
 
 
 def falling_rates(start: int, stop: int, total: int) -> np.ndarray:
     """α for walks `start` to `stop`; it falls in a straight line."""
-    return np.interp(np.arange(start, stop), [0, total], [E("LR", FIRST_RATE), LAST_RATE]).astype(
-        np.float32
-    )
+    return np.interp(np.arange(start, stop), [0, total], [FIRST_RATE, LAST_RATE]).astype(np.float32)
 
 
 class Trainer:
@@ -59,8 +60,8 @@ class Trainer:
 
 
 def draw_uniform(phi: np.ndarray, seed: int) -> None:
-    """Fill Φ from ±1/d, as gensim does, in pieces so that no second table is needed."""
+    """Fill Φ in pieces, so that no second table is needed."""
     random, d = np.random.default_rng(seed), phi.shape[1]
     for start in range(0, len(phi), 4096):
         part = phi[start : start + 4096]
-        part[:] = (random.random(part.shape, np.float32) - 0.5) * (2 * E("INIT", 1.6) / d)
+        part[:] = (random.random(part.shape, np.float32) - 0.5) * (2 * SPREAD / d)

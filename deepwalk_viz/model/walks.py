@@ -31,7 +31,7 @@ class Walker:
             self._pieces = _pieces(graph.sequences)
             self.length, self.per_pass = int(self._pieces[:, 1].max()), len(self._pieces)
         self.total = self.per_pass * params.walks_per_node
-        self._chances = transition_matrix(graph) if graph.weighted else None
+        self._chances = transition_matrix(graph.adjacency) if graph.weighted else None
         self._cumulative = np.empty(0)
         if self._chances is not None:
             self._cumulative = _sum_within_rows(self._chances.indptr, self._chances.data)
@@ -75,7 +75,9 @@ class Walker:
         sequences = self.graph.sequences
         if sequences is not None:
             return np.bincount(sequences[sequences >= 0], minlength=len(self.graph)).astype(float)
-        step = (transition_matrix(self.graph) if self._chances is None else self._chances).T
+        step = (
+            transition_matrix(self.graph.adjacency) if self._chances is None else self._chances
+        ).T
         walkers = np.ones(len(self.graph))
         visits = walkers.copy()
         for _ in range(min(self.length, MIXING_STEPS) - 1):
@@ -108,9 +110,8 @@ def sample_walks(
     return nodes
 
 
-def transition_matrix(graph: Graph) -> sparse.csr_array:
+def transition_matrix(edges: sparse.csr_array) -> sparse.csr_array:
     """The chance of each step. The row of a dead end is empty."""
-    edges = graph.adjacency
     chances = _normalise_rows(edges.indptr, edges.data.astype(np.float64))
     return sparse.csr_array((chances, edges.indices, edges.indptr), shape=edges.shape)
 
