@@ -12,4 +12,5 @@ def facts_html(title: str, facts: Mapping[str, str]) -> str:
         for topic, text in facts.items()
     )
     # The classes keep a notebook from typesetting what lies between two dollar signs.
-    return f'<div class="tex2jax_ignore mathjax_ignore"><b>{escape(title)}</b><table>{rows}</table></div>'
+    classes = "tex2jax_ignore mathjax_ignore"
+    return f'<div class="{classes}"><b>{escape(title)}</b><table>{rows}</table></div>'

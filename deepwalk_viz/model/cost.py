@@ -67,6 +67,6 @@ def check_fits(graph: Graph, params: Params) -> None:
     needed, free = estimate(graph, params).bytes, psutil.virtual_memory().available
     if needed > free:
         raise InputError(
-            f"This run needs about {needed / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB is free. "
+            f"This run needs {needed / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB is free. "
             "Lower the dimensions d, or use a smaller graph."
         )

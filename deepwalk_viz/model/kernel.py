@@ -36,6 +36,7 @@ TILE = 4  # classifiers that stay in registers while the window's nodes pass by
 CROWN = 2 * TILE
 TALLY = 2 * CROWN  # for each classifier in the crown: pairs that ask it, and how many expect yes
 STRIDE = 32  # a row's width is a multiple of this
+LINE = 16  # floats in a cache line
 MAX_DEPTH = 64  # a Huffman path any longer would need counts 10^13 times apart
 MAX_PAIRS = 24  # more than this are taken in several steps, since one long step would overshoot
 SATURATED = 6.0  # as in word2vec, a classifier this sure is left alone
@@ -112,7 +113,7 @@ def train_walks(
         if len(s.crown):
             _tally_crown(radii[i], length, s)
         for centre in range(first, min(last, length)):
-            for k in range(0, s.width, 16):
+            for k in range(0, s.width, LINE):
                 prefetch(table, rows.offset[u(walk[min(centre + AHEAD, length - 1)])] + k)
             low, end = _window(centre, radii[i, centre], length)
             for piece in range(low, end, MAX_PAIRS):
@@ -143,9 +144,12 @@ def _list_paths(rows: Rows, walk: np.ndarray, noise: np.ndarray, s: Scratch) -> 
             s.psis[count], s.answers[count], s.weights[count] = rows.offset[parent], link & 1, 1
             link, count = rows.link[parent], count + u(1)
         for row in noise[position]:
-            s.psis[count], s.answers[count] = rows.offset[u(row)], 0
-            s.weights[count] = 1 / noise.shape[1]  # together they weigh as one
-            count += u(1)
+            s.psis[count], s.answers[count], s.weights[count] = rows.offset[u(row)], 0, 0
+            at = s.starts[position]
+            while s.psis[at] != s.psis[count]:  # a tile must not hold a row twice
+                at += u(1)
+            s.weights[at] += 1 / noise.shape[1]  # together they weigh as one
+            count += u(at == count)
         s.ways[position], s.starts[position + 1] = ~link, count
     return len(walk)
 
@@ -253,7 +257,8 @@ def _step(
     for k in range(0, s.width, 2 * LANES):
         psi = registers()
         for j in range(len(psis)):
-            prefetch(table, s.psis[upcoming + u(j)] + k)
+            for line in range(0, 2 * LANES, LINE):
+                prefetch(table, s.psis[upcoming + u(j)] + k + line)
             psi[j], psi[TILE + j] = load(table, psis[j] + k), load(table, psis[j] + k + LANES)
         for c in range(count):
             phi = s.phis[c] + k

@@ -87,7 +87,7 @@ def _places(run: Run, graph: Graph) -> np.ndarray:
     if (places < 0).any():
         example = run.nodes[int(np.argmax(places < 0))]
         raise InputError(
-            f"The grown graph lacks {(places < 0).sum():,} of the run's nodes, such as {example!r}. "
+            f"The grown graph lacks {(places < 0).sum():,} old nodes, such as {example!r}. "
             "Give the whole graph, with its old edges and the new ones."
         )
     return places

@@ -11,6 +11,7 @@ from deepwalk_viz.model.walks import Walks, draw_noise
 from deepwalk_viz.params import LIMITS, Params
 
 NOISE_NODES = 3  # for negative sampling, shared by a window; with the centre they fill a tile
+CROWNED_FROM = 500  # nodes; a smaller graph is quick anyway, and is clearer to step through without
 EVERY_POSITION = range(LIMITS["walk_length"][1])
 
 
@@ -30,7 +31,8 @@ class Tables:
 
         negative = params.objective == "negative"
         self._urn = n + _noise_urn(visits) if negative else np.empty(0, np.int32)
-        self.crown = 2 * n - 2 - np.arange(0 if negative or n <= CROWN else CROWN, dtype=np.int32)
+        crowned = not negative and n >= CROWNED_FROM
+        self.crown = 2 * n - 2 - np.arange(CROWN * crowned, dtype=np.int32)
         self.links, self._ways_in = _links(tree, self.crown)
         self._rows = kernel.Rows(self.width * np.arange(2 * n), self.links, np.zeros(n, np.uint32))
         self._scratch = self.make_scratch()

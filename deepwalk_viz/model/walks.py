@@ -96,7 +96,7 @@ class Walker:
 def sample_walks(
     graph: Graph, walks_per_node: int = 10, walk_length: int = 40, seed: int = 0
 ) -> np.ndarray:
-    """The walks that `embed` trains on, one a row, as rows of `graph.nodes`; -1 after a dead end."""
+    """The walks that `embed` trains on, as positions in `graph.nodes`; -1 after a dead end."""
     params = Params(walks_per_node=walks_per_node, walk_length=walk_length, seed=seed)
     walker = Walker(graph, params)
     if walker.total * walker.length > MAX_SAMPLED_STEPS:

@@ -1,0 +1,75 @@
+"""What our figures are set against, and the graphs to set them on."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import deepwalk_viz as dw
+from deepwalk_viz.model.cost import cores
+from deepwalk_viz.params import Params
+
+FILES = {
+    "email": (
+        "email_eu_core/email-Eu-core.txt",
+        "email_eu_core/email-Eu-core-department-labels.txt",
+    ),
+    "dblp": ("com_dblp/dblp.csv.gz", "com_dblp/labels-100-largest.csv"),
+}
+
+
+def dataset(name: str) -> dw.Graph:
+    if name in FILES:
+        return dw.read_graph(*(Path(os.environ["DEEPWALK_VIZ_DATA"], file) for file in FILES[name]))
+    return dw.load_sample(name)
+
+
+def timed(call: Callable[..., Any], *args: Any, **keywords: Any) -> tuple[Any, float]:
+    began = time.perf_counter()
+    return call(*args, **keywords), time.perf_counter() - began
+
+
+def warm_up() -> None:
+    """Compile the trainer, on one thread and on several."""
+    for workers in (1, 2):
+        dw.embed(dw.load_sample("digits"), walks_per_node=1, walk_length=2, workers=workers)
+
+
+def gensim_run(graph: dw.Graph, **settings: Any) -> tuple[np.ndarray, float]:
+    """Vectors from plain gensim with hierarchical softmax, and the seconds of training alone."""
+    from gensim.models import Word2Vec
+
+    params = Params(**settings)
+    walks = dw.sample_walks(graph, params.walks_per_node, params.walk_length, params.seed)
+    words = np.array([str(row) for row in range(len(graph))], dtype=object)
+
+    class Sentences:
+        def __iter__(self) -> Iterator[list[str]]:
+            return (words[walk[walk >= 0]].tolist() for walk in walks)
+
+    model = Word2Vec(
+        sg=1, hs=1, negative=0, sample=0, min_count=0, workers=cores(), seed=params.seed,
+        window=params.window, vector_size=params.dimensions,
+    )  # fmt: skip
+    model.build_vocab_from_freq(
+        dict(zip(words, np.bincount(walks[walks >= 0]).tolist(), strict=True))
+    )
+    _, seconds = timed(model.train, Sentences(), total_examples=len(walks), epochs=1)
+    return model.wv[words.tolist()], seconds
+
+
+def f1_at_ten_percent(graph: dw.Graph, vectors: np.ndarray) -> np.ndarray:
+    """Micro- and Macro-F1 in points, over ten splits, or two of a very large graph."""
+    from deepwalk_viz.analysis.scoring import make_split, score_vectors
+
+    splits = (
+        make_split(graph.labels, 0.1, repeat) for repeat in range(10 if len(graph) < 1e5 else 2)
+    )
+    return 100 * np.mean([score_vectors(vectors, graph.labels, split) for split in splits], axis=0)
+
+
+def pair(scores: np.ndarray, sign: str = "") -> str:
+    return " / ".join(f"{score:{sign}.1f}" for score in scores)
