@@ -18,8 +18,8 @@ number = slide.in_address("step", 1, len(STEPS))
 step = STEPS[number]
 
 
-def turn(by: int) -> None:
-    st.session_state["step"] += by
+def go_to(number: int) -> None:
+    st.session_state["step"] = number
 
 
 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="steps"):
@@ -34,9 +34,9 @@ with buttons:
             list(STEPS),
             format_func=lambda n: f"{n} {STEPS[n].NAME}",
             required=True,
-            key="step",
-            persist_state="session",
+            default=number,
             label_visibility="collapsed",
+            **controls._mirror("step", number, go_to),
         )
         with st.popover("Graph and settings", icon=":material/tune:"):
             controls.sample_picker()
@@ -47,8 +47,8 @@ with buttons:
     for label, by, key in (("Back", -1, "Left"), ("Next", 1, "Right")):
         st.button(
             label,
-            on_click=turn,
-            args=(by,),
+            on_click=go_to,
+            args=(number + by,),
             disabled=number + by not in STEPS,
             shortcut=key if presenting else None,
             type="tertiary" if presenting else "primary" if by > 0 else "secondary",

@@ -1,5 +1,6 @@
 """Mount the walk player, the live scatter and Plotly figures in a Streamlit page."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -15,10 +16,25 @@ from deepwalk_viz.views.walk_player import walk_player_data
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-_ADAPTER = """
-export default ({ parentElement, data, setStateValue, setTriggerValue }) =>
-  mount(parentElement, data, (name, value) =>
-    (name === "missing" ? setTriggerValue : setStateValue)(name, value));
+# Streamlit resends a component's script with all new data, so this one only loads the real module.
+_LOADER = """
+export default async ({ name, parentElement, data, setStateValue, setTriggerValue }) => {
+  clearTimeout(parentElement.asking);
+  const emit = (event, value) => {
+    if (event !== "missing") return setStateValue(event, value);
+    if (!parentElement.isConnected) return;
+    setTriggerValue(event, value);
+    clearTimeout(parentElement.asking);
+    parentElement.asking = setTimeout(emit, 2000, event, value); // a run cut short drops it
+  };
+  const modules = (window.deepwalkModules ??= {});
+  if (data.source) {
+    const file = new Blob([data.source], { type: "text/javascript" });
+    modules[name] ??= import(URL.createObjectURL(file));
+  }
+  if (!modules[name]) return emit("missing", { module: name });
+  return (await modules[name]).mount(parentElement, data, emit);
+};
 """
 
 
@@ -35,12 +51,24 @@ def chart(figure: "go.Figure", key: str | None = None, **options: Any) -> Any:
 
 
 def scatter(
-    data: browser.Data, *, key: str = "embedding", height: int = 400, report: bool = False
+    data: browser.Data,
+    *,
+    key: str = "embedding",
+    height: int = 400,
+    report: bool = False,
+    on_pick: Callable[[Picked], object] = lambda picked: None,
 ) -> Picked:
-    """Draw `views.scatter.scatter_data`. With `report`, a click or a lasso reruns the script."""
-    _mount("scatter", data | {"report": report}, key, height)
-    picked = _said(key, "picked", data["graph"])
-    return Picked(picked.get("row"), np.array(picked.get("lassoed", []), dtype=int))
+    """Draw `views.scatter.scatter_data`, and return what was last picked in it.
+
+    With `report`, each click or lasso calls `on_pick` and reruns the script.
+    """
+
+    def picked() -> Picked:
+        message = _said(key, "picked", data["graph"])
+        return Picked(message.get("row"), np.array(message.get("lassoed", []), dtype=int))
+
+    _mount("scatter", data | {"report": report}, key, height, lambda: on_pick(picked()))
+    return picked()
 
 
 @st.fragment
@@ -63,20 +91,20 @@ def _said(key: str, event: str, digest: str) -> dict[str, Any]:
     return message if message.get("graph") == digest else {}
 
 
-def _mount(name: str, data: browser.Data, key: str, height: int) -> None:
+def _mount(
+    name: str, data: browser.Data, key: str, height: int, on_pick: Callable = lambda: None
+) -> None:
     """Send only the parts that the last run did not. A browser that lacks one asks for all."""
     state = st.session_state.get(key)
     on_screen = state is not None and not state.get("missing")
     sent = st.session_state.get(f"{key}:sent", ()) if on_screen else ()
-    component = st.components.v2.component(
-        f"deepwalk_{name}", js=browser.module_source(name) + _ADAPTER, css=browser.STYLE
-    )
-    component(
+    source = None if sent else browser.module_source(name)
+    st.components.v2.component(f"deepwalk_{name}", js=_LOADER, css=browser.STYLE)(
         key=key,
-        data=browser.without_parts(data, sent) | {"height": height},
+        data=browser.without_parts(data, sent) | {"height": height, "source": source},
         height=height,
+        on_picked_change=on_pick,
         on_missing_change=lambda: None,
-        on_picked_change=lambda: None,
         on_request_change=lambda: None,
     )
     st.session_state[f"{key}:sent"] = set(data["parts"])

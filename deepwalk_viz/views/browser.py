@@ -7,6 +7,7 @@ content, so that a host can leave out those that the browser already has.
 import base64
 import hashlib
 import json
+import re
 from collections.abc import Collection
 from functools import cache
 from pathlib import Path
@@ -20,7 +21,8 @@ from deepwalk_viz.views import theme
 
 Data = dict[str, Any]
 
-_FOLDER = Path(__file__).parent
+_FOLDER = Path(__file__).with_name("web")
+_OWN_FILES = {"scatter": ("scatter_points", "scatter_keys"), "walk_player": ("walk_drawing",)}
 STYLE = (_FOLDER / "components.css").read_text(encoding="utf-8")
 _NOWHERE = 65_535  # stands for a position that is not a number
 
@@ -29,9 +31,9 @@ _NOWHERE = 65_535  # stands for a position that is not a number
 def module_source(name: str) -> str:
     """The ES module "scatter" or "walk_player", which exports `mount(element, data, emit)`."""
     # Hosts load a module from text, where a relative import has nothing to be relative to.
-    toolkit = base64.b64encode((_FOLDER / "toolkit.js").read_bytes()).decode()
-    source = (_FOLDER / f"{name}.js").read_text(encoding="utf-8")
-    return source.replace('"./toolkit.js"', f'"data:text/javascript;base64,{toolkit}"')
+    files = ("toolkit", "stage", *_OWN_FILES[name], name)
+    source = "".join((_FOLDER / f"{file}.js").read_text(encoding="utf-8") for file in files)
+    return re.sub(r"^import \{[^}]*\} from .*$", "", source, flags=re.MULTILINE)
 
 
 def add_part(parts: Data, part: Data) -> str:
@@ -53,10 +55,12 @@ def pack(values: np.ndarray, dtype: str) -> Data:
     return {"dtype": dtype, "base64": base64.b64encode(raw).decode()}
 
 
-def pack_positions(positions: np.ndarray) -> Data:
-    """Points as two bytes a coordinate, on a grid over their bounding box."""
+def pack_positions(positions: np.ndarray, extent: np.ndarray | None = None) -> Data:
+    """Points as two bytes a coordinate, on a grid over their bounding box or that of `extent`."""
+    extent = positions if extent is None else extent
+    inside = extent[np.isfinite(extent).all(axis=1)].astype(float)
+    inside = inside if len(inside) else np.zeros((1, 2))
     known = np.isfinite(positions).all(axis=1, keepdims=True)
-    inside = np.asarray(positions[known[:, 0]] if known.any() else np.zeros((1, 2)), dtype=float)
     low, high = inside.min(axis=0), inside.max(axis=0)
     centre, half = (low + high) / 2, (high - low) / 2
     unit = float(half.max()) or 1.0

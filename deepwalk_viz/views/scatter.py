@@ -1,4 +1,4 @@
-"""The data of the live scatter, which `scatter.js` draws."""
+"""The data of the live scatter, which `web/scatter.js` draws."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -36,11 +36,13 @@ def scatter_data(
     note: str = "",
     lasso: bool = False,
     axes: bool = False,
+    steady: bool = False,
 ) -> Data:
     """Plot `rows` of the graph (default: all), coloured by its labels unless `color` is given.
 
     Several frames, aligned with each other, get a timeline. `highlight` rings and names some rows,
     the first most strongly. `axes` is for coordinates that mean something, such as vectors at d=2.
+    Each frame fills the view, unless `steady` puts all on one scale.
     """
     rows = np.arange(len(graph)) if rows is None else np.asarray(rows)
     if any(frame.positions.shape != (len(rows), 2) for frame in frames):
@@ -49,12 +51,13 @@ def scatter_data(
         colors = _scale_part(color, rows)
     else:
         colors = class_part(color or graph.labels, rows)
+    extent = np.concatenate([frame.positions for frame in frames]) if steady and frames else None
     parts: Data = {}
     return {
         "graph": graph.digest,
         "nodes": add_part(parts, node_part(graph, rows)),
         "colors": add_part(parts, colors),
-        "frames": [add_part(parts, pack_positions(frame.positions)) for frame in frames],
+        "frames": [add_part(parts, pack_positions(frame.positions, extent)) for frame in frames],
         "captions": [frame.caption for frame in frames],
         "highlight": [int(row) for row in highlight],
         "note": note,

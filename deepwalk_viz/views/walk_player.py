@@ -1,4 +1,4 @@
-"""The data of the walk player, which `walk_player.js` draws: a batch of a run's own walks."""
+"""The data that `web/walk_player.js` draws: a batch of a run's own walks."""
 
 import numpy as np
 

@@ -64,7 +64,7 @@ def pixels_of(plot, color):
 def first_point(plot):
     """Where node 0 is in ROW: the leftmost blue."""
     x, y = pixels_of(plot, theme.class_color(0))
-    return x.min() + 5, y.mean()
+    return float(x.min() + 5), float(y.mean())
 
 
 def test_the_sentence_and_window_are_the_trainers(host):
@@ -80,13 +80,14 @@ def test_the_sentence_and_window_are_the_trainers(host):
 
 
 def test_the_player_moves_by_itself_unless_motion_is_reduced(host):
-    data = walk_player_data(KARATE, PARAMS)
+    data = walk_player_data(KARATE, PARAMS, first=130)
     still = mount(host(), "walk_player", data)
     player = mount(host(reduced_motion="no-preference"), "walk_player", data)
     player.get_by_label("Speed").select_option("64")
     player.page.wait_for_function("said.length")
-    assert player.page.evaluate("said[0]")[1]["first"] == 100  # it asks for the next batch
+    assert player.page.evaluate("said[0]")[1]["first"] == 0  # past the last walk comes the first
     expect(still).to_have_attribute("data-position", "0")
+    mount(player.page, "walk_player", walk_player_data(KARATE, PARAMS))
     player.get_by_role("button", name="Pause").click()
     paused = player.locator(".status").text_content()
     settle(player.page)
@@ -198,6 +199,7 @@ def test_clicks_and_lassos_reach_python_through_streamlit(page):
         page.goto(server.url)
         plot, player = page.locator(".dw-scatter"), page.locator(".dw-player")
         expect(plot).to_have_attribute("data-frame", "0")
+        expect(player.locator(".centre")).to_be_visible()
         x, y = first_point(plot)
         page.mouse.click(x, y)
         expect(page.get_by_text("Clicked 0, lassoed []")).to_be_visible()
@@ -205,7 +207,7 @@ def test_clicks_and_lassos_reach_python_through_streamlit(page):
         expect(player.locator(".word").first).to_have_text("0")
 
         plot.get_by_role("button", name="Lasso").click()
-        right = x + 2.5 * (pixels_of(plot, theme.class_color(1))[0].max() - 5 - x) / 33
+        right = x + 2.5 * float(pixels_of(plot, theme.class_color(1))[0].max() - 5 - x) / 33
         page.mouse.move(x - 15, y - 30)
         page.mouse.down()
         for corner in [(right, y - 30), (right, y + 30), (x - 15, y + 30)]:

@@ -116,3 +116,12 @@ def test_missing_values_make_valid_json():
     nothing = np.full((34, 2), np.nan)
     data = scatter_data(graph, [Frame(nothing)], color=Scale("x", nothing[:, 0], log=True))
     assert json.loads(json.dumps(data, allow_nan=False))["frames"] == data["frames"]
+
+
+def test_steady_frames_leave_unmoved_points_where_they_were():
+    first = np.random.default_rng(0).random((34, 2))
+    frames = [Frame(first), Frame(np.vstack([first[:-1], [9, 9]]))]
+    for steady in (True, False):
+        data = scatter_data(dw.load_sample("karate"), frames, steady=steady)
+        before, after = (unpack(data["parts"][part]["grid"])[:-2] for part in data["frames"])
+        assert np.array_equal(before, after) == steady

@@ -75,9 +75,7 @@ def in_address(key: str, low: int, high: int) -> int:
     if key not in st.session_state:
         text = st.query_params.get(key, "")
         st.session_state[key] = int(text) if text.isdecimal() and len(text) < 20 else low
-    value = min(max(st.session_state[key], low), high)
-    if value != st.session_state[key]:
-        st.session_state[key] = value
+    value = st.session_state[key] = min(max(st.session_state[key], low), high)
     if st.query_params.get(key) != str(value):
         st.query_params[key] = str(value)
     return value

@@ -69,6 +69,7 @@ def _arithmetic(graph: Graph, now: Moment) -> None:
         "straight line over the run. $Ψ$ starts at zero, so the first steps move mostly $Ψ$. "
         "The paper has the centre predict its window; like the authors' code, the trainer goes "
         "the other way, which comes to the same because a pair is as likely in either order. "
+        "On large graphs it adds up the updates at the top forks before it applies them. "
         "The chart's loss is over a fixed sample of pairs, and wavers while $α$ is high."
     )
     st.latex(
