@@ -1,7 +1,8 @@
 """What was read, merged, dropped and assumed on the way to a graph."""
 
 from dataclasses import dataclass, replace
-from html import escape
+
+from deepwalk_viz.display import facts_html
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -74,6 +75,7 @@ class Report:
     options: tuple[tuple[str, str | bool], ...] = ()  # what read_graph was told, to tell it again
     members: tuple[str, ...] = ()  # the files or sheets inside it, the one that was read first
     # How a table was understood
+    encoding: str | None = None  # if not Unicode
     delimiter: str | None = None
     header: bool | None = None
     columns: tuple[str, ...] = ()
@@ -146,13 +148,8 @@ class Report:
         )
 
     def _repr_html_(self) -> str:
-        style = 'style="text-align:left;vertical-align:top"'
-        rows = (
-            f"<tr><th {style}>{topic}</th><td {style}>{'<br>'.join(map(escape, lines))}</td></tr>"
-            for topic, lines in self.sections().items()
-        )
-        # The classes keep a notebook from typesetting what lies between two dollar signs.
-        return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(rows)}</table>'
+        sections = {topic: "\n".join(lines) for topic, lines in self.sections().items()}
+        return facts_html(self.source, sections)
 
 
 def _account(total: str, fates: list[Tally], skipped: tuple[Tally, ...]) -> list[str]:

@@ -68,12 +68,18 @@ def _predicted(run: Run) -> pd.Series | None:
 
 def python_lines(run: Run) -> str:
     """A script that gives these vectors again, run in the folder that holds the graph's files."""
+    if run.newcomers is not None:
+        return (
+            "import deepwalk_viz as dw\n\n"
+            "# No one training repeats an updated run. Save the whole run as run.npz.\n"
+            "embedding = dw.load_embedding('run.npz')\n"
+        )
     settings = [f"{name}={value!r}" for name, value in asdict(run.params).items()]
     lines = ["import deepwalk_viz as dw", *_graph_lines(run.graph)]
     if run.progress < 1:
         lines.append(f"# The run was stopped at {run.progress:.0%}. This one goes to the end.")
-    lines += ["embedding = dw.embed(", *(f"    {part}," for part in ["graph", *settings]), ")"]
-    return "\n".join(lines) + "\n"
+    rows = (f"    {', '.join(part)}," for part in (["graph", *settings[:4]], settings[4:]))
+    return "\n".join([*lines, "embedding = dw.embed(", *rows, ")", ""])
 
 
 def _graph_lines(graph: Graph) -> list[str]:

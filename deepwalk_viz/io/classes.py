@@ -9,6 +9,7 @@ from scipy import sparse
 
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.headers import words
+from deepwalk_viz.io.listing import lookalikes
 from deepwalk_viz.io.options import position_of
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import LabelReport
@@ -119,6 +120,9 @@ def with_labels(graph: Graph, labels: Labels | None, report: LabelReport) -> Gra
             unlabelled=len(bare),
             unlabelled_examples=tuple(repr(graph.nodes[row]) for row in bare[:3]),
             multi_label=labels.multi_label,
+            notes=tuple(
+                dict.fromkeys([*report.notes, *lookalikes(pd.Index(labels.classes), "classes")])
+            ),
         )
     elif report.columns:
         choices = ", ".join(map(repr, report.columns[:12]))

@@ -18,7 +18,7 @@ from deepwalk_viz.io.rows import SAMPLE, Rows, make_rows, tally
 DELIMITERS = {",": "Commas", ";": "Semicolons", "\t": "Tabs", " ": "Spaces", "|": "Bars"}
 
 # "#python" may be a node, so a mark alone is no comment. The last case is a ruled line.
-_COMMENT = r"^\s*((#|%|//)( |$|[#%=*-]{2})|##|%%|sep=.$|[-=+|: ]*[-=]{3}[-=+|: ]*$)"
+_COMMENT = r"^\s*((#|%|//)( |$|[#%=*-]{2})|##|%%|```|sep=.$|[-=+|: ]*[-=]{3}[-=+|: ]*$)"
 _QUOTED = re.compile(r'"[^"]*"')
 
 
@@ -29,6 +29,7 @@ def split_text(text: str, delimiter: str | None = None) -> Rows:
         text = text.replace("\r", "\n")
     check_limit(text.count("\n"), "lines")
     lines = pc.split_pattern(pa.array([text]), "\n").flatten()
+    pa.default_memory_pool().release_unused()
     lines = lines[:-1] if text.endswith("\n") else lines
     numbers = np.arange(1, len(lines) + 1, dtype=np.int32)
     facts: dict[str, Any] = {}
@@ -42,6 +43,8 @@ def split_text(text: str, delimiter: str | None = None) -> Rows:
     delimiter = delimiter or guess_delimiter(head)
     check_limit(text.count(delimiter), "cells")
     if delimiter == " ":
+        if "\xa0" in text and '"' not in text:
+            lines = pc.replace_substring(lines, "\xa0", " ")
         if " #" in text or "\t#" in text:
             lines = pc.replace_substring_regex(lines, r'\s#(\s[^"]*)?$', "")
         lines = pc.ascii_trim_whitespace(lines)

@@ -8,12 +8,12 @@ import numpy as np
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.io.headers import find_header, named_ends, named_weight, surely_weight, words
 from deepwalk_viz.io.listing import Listing, number_nodes, two_mode_ids
-from deepwalk_viz.io.numbers import are_times, check_weights, is_number, to_numbers
+from deepwalk_viz.io.numbers import are_times, check_weights, is_date, is_number, to_numbers
 from deepwalk_viz.io.options import FORMATS, Options, position_of
 from deepwalk_viz.io.rows import BLANK, Rows, tally
 from deepwalk_viz.report import Report
 
-_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{4}.*")
+_COUNTER = re.compile(r"(edge |link )?(id|index|row|no)|unnamed 0|")
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\b")
 
 
@@ -60,7 +60,7 @@ def read_edge_list(rows: Rows, options: Options) -> Listing:
         declared_directed=declared,
     )
 
-    sources, targets = rows.codes(source), rows.codes(target)
+    rows, sources, targets = _one_spelling(rows, rows.codes(source), rows.codes(target))
     if is_konect(rows) and "bip" in rows.comments[0]:
         left, from_left = number_nodes(rows.texts, sources)
         right, from_right = number_nodes(rows.texts, targets)
@@ -73,6 +73,22 @@ def read_edge_list(rows: Rows, options: Options) -> Listing:
         if all(rows.delimiter in line for line in node.split("\n")[:-1]):
             raise InputError(f"A stray quotation mark runs rows together at {node[:40]!r}.")
     return Listing(ids, positions[sources], positions[targets], weights, report, two_way)
+
+
+def _one_spelling(rows: Rows, *ends: np.ndarray) -> tuple[Rows, np.ndarray, np.ndarray]:
+    """pandas writes 7.0 throughout a column that has a gap, and 7 in the other."""
+    if len(rows) and sum(rows.texts[codes[0]].endswith(".0") for codes in ends) == 1:
+        pointed, plain = sorted(
+            (rows.texts[codes] for codes in ends), key=lambda ids: "." not in ids[0]
+        )
+        if pointed.str.fullmatch(r"\d+\.0").all() and plain.str.isdigit().all():
+            codes, texts = rows.texts.str.removesuffix(".0").factorize()
+            return (
+                replace(rows, texts=texts, cells=codes[rows.cells]),
+                codes[ends[0]],
+                codes[ends[1]],
+            )
+    return rows, ends[0], ends[1]
 
 
 def _without_size_line(rows: Rows) -> Rows:
@@ -104,7 +120,8 @@ def _check_widths(rows: Rows) -> None:
 
 
 def _choose_ends(rows: Rows, options: Options) -> tuple[int, int]:
-    guess = named_ends(rows.header or ()) or _unnamed_ends(rows)
+    is_told = options.source_column is not None and options.target_column is not None
+    guess = (0, 1) if is_told else named_ends(rows.header or ()) or _unnamed_ends(rows)
     source, target = (
         None if name is None else position_of(name, rows.names)
         for name in (options.source_column, options.target_column)
@@ -126,10 +143,10 @@ def _unnamed_ends(rows: Rows) -> tuple[int, int]:
     columns = []
     for column in range(min(rows.width, 20)):
         cells = [row[column] for row in rows.sample if column < len(row) and row[column]]
-        if not all(map(_DATE.fullmatch, cells)) and column != named_weight(header):
+        if not all(map(is_date, cells)) and column != named_weight(header):
             columns.append(column)
-    counter = {"id", "edge", "index", "row", "no", "unnamed", "0"}
-    if header and len(columns) > 2 and columns[0] == 0 and set(words(header[0])) <= counter:
+    is_counter = header and _COUNTER.fullmatch(" ".join(words(header[0])))
+    if is_counter and len(columns) > 2 and columns[0] == 0:
         first = rows.column(0)
         shares_ids = rows.column(columns[1]).isin(first).all() and header[0]
         crossed = np.isin(rows.codes(columns[1]), rows.codes(columns[2])).any()
@@ -137,6 +154,14 @@ def _unnamed_ends(rows: Rows) -> tuple[int, int]:
             columns = columns[1:]
     if len(columns) < 2:
         return 0, 1
+    ends = [cell for row in rows.sample for cell in row[:2]]
+    if len(columns) > 5 and sum(bool(re.fullmatch(r"0|\d+[.,]\d+", c)) for c in ends) > 0.9 * len(
+        ends
+    ):
+        raise InputError(
+            "Its first columns hold amounts, not nodes. If it is a matrix, put the names in the "
+            "first row and column; if not, choose the source and target columns."
+        )
     if len(columns) > 2 and _is_relation(rows, *(rows.codes(column) for column in columns[:3])):
         return columns[0], columns[2]
     return columns[0], columns[1]

@@ -28,7 +28,7 @@ _OPENINGS = {
     "gexf": r"\A\s*<[\s\S]*<(\w+:)?gexf[\s>]|\A\s*<gexf",
     "pajek": r"^[ \t]*\*vertices\s+\d",
     "gml": r"^[ \t]*graph\s*\[|\Acreator .*\bgraph\s*\[",
-    "json": r'\A\s*(\{\s*["}]|\[\s*[\[{\]]|[\[{]\s*\Z)',
+    "json": r'\A((//|```).*\n)*\s*(\{\s*["}]|\[\s*[\[{\]]|[\[{]\s*\Z)',
 }
 _UNSUPPORTED = {
     "a web page, not the data: download the raw file": r"\A\s*<(!doctype html|html)",
@@ -57,8 +57,8 @@ def list_part(part: Part, options: Options) -> Listing:
     listing = _list_text(text, part.name, options)
     if re.match("(?i)utf|ascii", encoding):
         return listing
-    note = f"The text was read as {encoding}. If letters look wrong, save it as UTF-8."
-    return replace(listing, report=listing.report.noting(note))
+    note = f"The text was read as {encoding}. If letters look wrong, name its encoding."
+    return replace(listing, report=replace(listing.report.noting(note), encoding=encoding))
 
 
 def _list_text(text: str, name: str, options: Options) -> Listing:

@@ -1,12 +1,12 @@
 """Which row of a table is its header, and what the names in it mean."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from deepwalk_viz.io.numbers import is_number
+from deepwalk_viz.io.numbers import is_date, is_number
 from deepwalk_viz.io.rows import Rows
 
 # Words for an edge's two ends, the surest first.
@@ -70,7 +70,14 @@ def without_titles(rows: Rows) -> Rows:
     """Drop the lines that reports and spreadsheets put above a table."""
     head, usual = rows.sample[:30], rows.usual_width
     for index, row in enumerate(head[:-1]):
-        if index and named_ends(row) and _names_ends(rows.take(slice(index, None))):
+        if not index and named_ends(row, sure=True):
+            return rows
+        if (
+            index
+            and named_ends(row)
+            and not any(map(is_number, row))
+            and _names_ends(rows.take(slice(index, None)))
+        ):
             above = rows.take(slice(index)).flat()[2]
             body = rows.take(slice(index + 1, None))
             if not np.isin(above, [body.codes(0), body.codes(1)]).any():
@@ -98,11 +105,11 @@ def find_header(rows: Rows, header: bool | None = None) -> Rows:
     return header_from_comment(rows, lambda names: bool(named_ends(names)))
 
 
-def header_from_comment(rows: Rows, is_header: object) -> Rows:
+def header_from_comment(rows: Rows, is_header: Callable[[list[str]], bool]) -> Rows:
     """SNAP and others name the columns in the last comment above them."""
     last = "".join(rows.comments[-1:]).lstrip("#%/ \t")
     names = [name.strip() for name in last.split(None if rows.delimiter == " " else rows.delimiter)]
-    fits = len(names) == rows.usual_width and is_header(names)  # type: ignore[operator]
+    fits = len(names) == rows.usual_width and is_header(names)
     return replace(rows, header=tuple(names)) if fits else rows
 
 
@@ -141,8 +148,9 @@ def _is_header(rows: Rows) -> bool:
         return False
     for column, name in enumerate(first):
         cells = [row[column] for row in below if column < len(row)]
-        if cells and not is_number(name) and sum(map(is_number, cells)) >= 0.9 * len(cells):
-            return True
+        for is_kind in (is_number, is_date):
+            if cells and not is_kind(name) and sum(map(is_kind, cells)) >= 0.9 * len(cells):
+                return True
     if any(map(is_number, first)) or not all(re.fullmatch(r"\D{3,}", cell) for cell in first[:2]):
         return False
     if all(NODE_WORDS & set(words(cell)) for cell in first[:2]):

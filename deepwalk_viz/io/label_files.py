@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
@@ -12,7 +14,7 @@ from deepwalk_viz.io.export import spreadsheet_safe
 from deepwalk_viz.io.headers import NODE_WORDS, header_from_comment, without_titles, words
 from deepwalk_viz.io.numbers import is_number
 from deepwalk_viz.io.options import LABEL_FORMATS, position_of
-from deepwalk_viz.io.rows import Rows
+from deepwalk_viz.io.rows import BLANK, Rows, tidy
 from deepwalk_viz.report import LabelReport
 
 _MOST_ATTRIBUTES = 60  # more columns than this are features, not facts to colour by
@@ -30,19 +32,26 @@ class Join:
 
 def find_join(graph: Graph, rows: Rows) -> Join:
     """The column that finds the most nodes: by id or, where that does better, by name or number."""
-    keys = {"id": pd.Index(graph.nodes, dtype="str")}
+    ids = pd.Index(graph.nodes, dtype="str")
+    keys = {"id": ids}
     if graph.names:
         keys["name"] = pd.Index(graph.names, dtype="str")
     if graph.attributes is not None and "id" in graph.attributes:
         keys["number in the graph file"] = pd.Index(graph.attributes["id"])
     if rows.texts.str.startswith("'").any():
-        keys["id as a spreadsheet holds it"] = pd.Index(spreadsheet_safe(pd.Series(keys["id"])))
-    top = rows.header or rows.sample[0]
+        keys["id as a spreadsheet holds it"] = pd.Index(spreadsheet_safe(pd.Series(ids)))
+    if rows.texts.str.endswith(".0").any():
+        keys["id, with 7.0 taken for 7"] = ids + ".0"
+    top = rows.header or rows.row(0)
     joins = []
     for kind, key in keys.items():
-        if not key.is_unique:
+        if kind != "id" and not key.is_unique:
             continue
-        node_of = key.get_indexer(rows.texts)
+        found_at = pc.index_in(
+            pa.array(rows.texts), tidy(pa.array(key.to_numpy(), pa.large_string()))
+        )
+        node_of = found_at.fill_null(-1).to_numpy(zero_copy_only=False).copy()
+        node_of[BLANK] = -1
         note = () if kind == "id" else (f"Rows were matched to nodes by their {kind}.",)
         for column in range(min(rows.width, 20)):
             found = int((node_of[pd.unique(rows.codes(column))] >= 0).sum())
@@ -146,14 +155,15 @@ def _guess_layout(rows: Rows, join: Join) -> str:
         return "table"
     row, _, codes = rows.flat(1)
     further = np.unique(codes)
-    if len(further) > len(rows) and (join.node_of[further] >= 0).mean() > 0.5 and not rows.header:
+    uneven = (rows.widths != rows.width).any()
+    are_members = len(further) > len(rows) or (uneven and (join.node_of[rows.codes(0)] < 0).all())
+    if are_members and (join.node_of[further] >= 0).mean() > 0.5 and not rows.header:
         return "class_per_line"
     if join.column != 0:
         return "table"
     # Further fields are further classes if they draw on the same values, and no line repeats one.
     shared = np.isin(rows.codes(1), rows.flat(2)[2]).any()
     repeats = len(np.unique(row.astype(np.int64) << 32 | codes)) < 0.95 * len(codes)
-    uneven = (rows.widths != rows.width).any()
     in_words = rows.delimiter == " " and not is_number(rows.texts[further[0]])
     if in_words and uneven and not shared and len(rows) > 10:
         line = int(np.argmax(rows.widths > 2))
@@ -219,6 +229,6 @@ def _table_classes(
 
 def _is_one_hot(table: pd.DataFrame) -> bool:
     marks = ["", "0", "1", "0.0", "1.0", "True", "False", "TRUE", "FALSE"]
-    if any(name.lower() in rules.CLASS_WORDS for name in table):
+    if any(name.lower() in rules.CLASS_WORDS and name != "y" for name in table):
         return False
     return all(table[name].isin(marks).all() for name in reversed(table.columns))

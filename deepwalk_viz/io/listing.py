@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy import sparse
 
 from deepwalk_viz.errors import InputError
@@ -33,6 +34,7 @@ def build_graph(listing: Listing, directed: bool) -> Graph:
     """Drop self loops and zero weights, merge repeats, and count all of it."""
     ids, sources, targets, weights = listing.ids, listing.sources, listing.targets, listing.weights
     check_limit(len(ids), "nodes")
+    pa.default_memory_pool().release_unused()
     loops = sources == targets
     zeros = np.zeros_like(loops) if weights is None else (weights == 0) & ~loops
     dropped = list(listing.report.dropped)
@@ -61,7 +63,7 @@ def build_graph(listing: Listing, directed: bool) -> Graph:
     kept = pairs.nnz + arcs.nnz
     merged = listing.report.merged + int(keep.sum()) - kept
     report = replace(
-        listing.report,
+        listing.report.noting(*lookalikes(ids, "ids")),
         rows=kept + merged + sum(tally.rows for tally in dropped),
         kept=kept,
         merged=merged,
@@ -86,6 +88,18 @@ def _merge(
         order = np.lexsort((values, columns, rows))
         matrix = sparse.csr_array((values[order], (rows[order], columns[order])), matrix.shape)
     return matrix
+
+
+def lookalikes(texts: pd.Index, what: str) -> list[str]:
+    """A note on texts that may be one thing typed in two ways. Only their author can know."""
+    if texts.str.isdigit().all():
+        return []
+    plain = texts.str.lower().str.replace(r"^\s+|\.0?$|\s+$", "", regex=True)
+    repeats = np.flatnonzero(plain.duplicated())
+    if not len(repeats):
+        return []
+    one, other = texts[plain == plain[repeats[0]]][:2]
+    return [f"Some {what} are nearly the same, such as {one!r} and {other!r}. They stay apart."]
 
 
 def number_nodes(texts: pd.Index, *columns: np.ndarray) -> tuple[pd.Index, np.ndarray]:

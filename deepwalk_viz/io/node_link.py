@@ -40,7 +40,10 @@ def read_json(text: str, options: Options) -> Listing:
     if isinstance(listed, dict):
         listed = [{"id": node} | facts for node, facts in listed.items()]
     items = [_flatten(item) if isinstance(item, dict) else {"id": item} for item in listed]
-    key = next((key for key in ("id", "key") if items and key in items[0]), None)
+    key = next((key for key in ("id", "key") if any(key in item for item in items)), None)
+    for number, item in enumerate(items, 1):
+        if key and item.get(key) in (None, ""):
+            raise InputError(f"Node {number} has no {key}. Give it one.")
     nodes: list[Node] = [
         (as_text(item.pop(key) if key else number), item) for number, item in enumerate(items)
     ]

@@ -27,6 +27,10 @@ def is_number(text: str) -> bool:
     return bool(re.fullmatch(f"{_POINT}|{_COMMA}", text))
 
 
+def is_date(text: str) -> bool:
+    return bool(re.match(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}", text))
+
+
 def to_numbers(texts: pd.Index, delimiter: str | None = None) -> np.ndarray:
     """NaN where a text is no number. The whole column decides what a comma means."""
     codes, texts = texts.astype("str").factorize()

@@ -54,12 +54,13 @@ def _sheets(data: bytes) -> list[Part]:
     with parsing("a workbook"):
         for name in zip_names(data):
             if name.startswith("xl/worksheets/"):
-                with zipfile.ZipFile(BytesIO(data)) as archive, archive.open(name) as sheet:
-                    _check_extent(sheet.read(4096))
+                with zipfile.ZipFile(BytesIO(data)) as archive, archive.open(name) as xml:
+                    _check_extent(xml.read(4096))
         book = CalamineWorkbook.from_filelike(BytesIO(data))
         sheets = [
-            Part(name, rows_from_lists(book.get_sheet_by_name(name).to_python(False)))
+            Part(name, rows_from_lists(sheet.to_python(skip_empty_area=False)))
             for name in book.sheet_names
+            if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).height
         ]
     return [sheet for sheet in sheets if len(sheet.content)]
 

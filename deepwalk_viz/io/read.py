@@ -167,6 +167,6 @@ def _label_rows(graph: Graph, part: Part, encoding: str | None = None) -> Rows:
     if len(rows) and not find_join(graph, rows).found:  # "7 a,b" has its id before the space
         for delimiter in DELIMITERS:
             with suppress(InputError):
-                if find_join(graph, again := split_text(text, delimiter)).found:
+                if len(again := split_text(text, delimiter)) and find_join(graph, again).found:
                     return again
     return rows

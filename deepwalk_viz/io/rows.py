@@ -1,9 +1,11 @@
 """Rows of text cells: the one form that delimited text, sheets and DataFrames are read in."""
 
 import json
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from deepwalk_viz.report import Tally
 
 BLANK = 0  # the code of the empty cell
 SAMPLE = 200  # how many rows a guess looks at
+_UNSEEN = str.maketrans("\xa0\u2009\u202f", "   ", "\u200b\ufeff")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +61,12 @@ class Rows:
     def sample(self) -> list[list[str]]:
         """The first rows; fewer if they are very long."""
         enough = np.searchsorted(np.cumsum(self.widths[:SAMPLE]), 50_000) + 3
-        return [self.row(index) for index in range(min(len(self), SAMPLE, int(enough)))]
+        head = self.take(slice(min(SAMPLE, int(enough))))
+        codes = [
+            self.cells[start : start + n] for start, n in zip(head.starts, head.widths, strict=True)
+        ]
+        texts = iter(self.texts[np.concatenate([self.cells[:0], *codes])].tolist())
+        return [list(islice(texts, width)) for width in head.widths.tolist()]
 
     def row(self, index: int) -> list[str]:
         start = self.starts[index]
@@ -112,10 +120,13 @@ def tally(fate: str, lines: np.ndarray) -> Tally:
 
 def make_rows(cells: Any, widths: np.ndarray, lines: np.ndarray, **facts: Any) -> Rows:
     """Index a flat Arrow array of cells, trimming each and leaving out the empty rows."""
+    release = pa.default_memory_pool().release_unused  # or Arrow keeps what NumPy needs next
+    release()
     encoded = pa.chunked_array([pa.array([""], cells.type), cells]).dictionary_encode()
+    release()
     texts = encoded.chunks[-1].dictionary
     codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])[1:]
-    trimmed = pc.utf8_trim(texts, " \t\r\n\xa0\u2009\u200b\u202f\u3000\ufeff")
+    trimmed = tidy(texts)
     if not trimmed.equals(texts):
         again = trimmed.dictionary_encode()
         texts, codes = again.dictionary, again.indices.to_numpy()[codes]
@@ -127,6 +138,18 @@ def make_rows(cells: Any, widths: np.ndarray, lines: np.ndarray, **facts: Any) -
     rows = Rows(pd.Index(texts.to_pandas()), np.append(codes, np.int32(BLANK)), starts, widths,
                 lines, **facts)  # fmt: skip
     return rows.skip(widths == 0, "blank")
+
+
+def tidy(texts: Any) -> Any:
+    """Remove the differences that nobody can see: padding, odd spaces, how an accent is stored."""
+    foreign = pc.invert(pc.string_is_ascii(texts))
+    if pc.any(foreign).as_py():
+        composed = [
+            unicodedata.normalize("NFC", text).translate(_UNSEEN)
+            for text in texts.filter(foreign).to_pylist()
+        ]
+        texts = pc.replace_with_mask(texts, foreign, pa.array(composed, texts.type))
+    return pc.utf8_trim(texts, " \t\r\n\0\u3000")
 
 
 def rows_from_lists(lists: Iterable[Iterable[Any]]) -> Rows:

@@ -21,7 +21,7 @@ from deepwalk_viz.io.limits import LIMITS, check_limit
 
 PASTED = "pasted text"
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-ENCODINGS += ["cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+ENCODINGS += ["cp1252", "gb18030"]  # more code pages, and a few accents pass for Cyrillic
 
 _STREAMS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ": lzma}
 _STREAMS |= {b"BZh%d1AY" % level: bz2 for level in range(1, 9)}
@@ -171,7 +171,8 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     ).get("encoding")
     if not encoding:
         raise InputError(
-            "It is a binary file of an unknown kind. Save it as CSV, Excel or GraphML."
+            "It is a binary file of an unknown kind, or text in a rare encoding. "
+            "Save it as UTF-8 CSV, Excel or GraphML, or name its encoding."
         )
     with parsing(f"{encoding} text"):
         return data.decode(encoding), encoding

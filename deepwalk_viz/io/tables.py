@@ -1,6 +1,7 @@
 """Rows that are not an edge list: lists of neighbours and matrices, and telling them apart."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from deepwalk_viz.io.options import FORMATS, Options
 from deepwalk_viz.io.rows import BLANK, Rows, tally
 
 _NO_TIE = ("", "0", "-", "–", ".", "NA", "NaN", "nan", "FALSE", "False", "false")
+_TOTAL = re.compile(r"(?i)(grand )?totals?:?|sum|all")
 _TIE = ("x", "X", "TRUE", "True", "true")
 
 
@@ -64,6 +66,8 @@ def _is_adjacency_list(rows: Rows) -> bool:
     one_line_a_node = len(np.unique(heads)) == len(heads)
     lengths = len(np.unique(rows.widths))
     if not one_line_a_node and (lengths < 4 or (rows.widths == rows.usual_width).mean() > 0.8):
+        return False
+    if rows.width == 3 and (rows.widths == 2).mean() > 0.9:
         return False
     row, column, codes = rows.flat(1)
     further = column > 1
@@ -121,12 +125,8 @@ def _matrix_parts(rows: Rows, header: bool | None) -> tuple[Rows, bool]:
     """The rows with the column names taken off, and whether they begin with a name."""
     if rows.header is None and header is not False and len(rows) > 1:
         first, rest = rows.sample[0], rows.take(slice(1, None))
-        numbers_rows = len(first) > 2 and 0 <= len(first) - len(rest) <= 1
-        numbers_rows = numbers_rows and first[-len(rest) :] == rest.column(0).tolist()
-        counts = any(first == counting_ids(len(first), start).tolist() for start in (0, 1))
-        numbers_columns = counts and len(first) == len(rest)
-        is_text = not first[0] or not all(map(_is_entry, first[1:]))
-        if header or is_text or numbers_rows or numbers_columns:
+        is_text = not first[0] or not all(map(_is_entry, first))
+        if header or (is_text and not _is_named_row(first, rest)) or _numbers_columns(first, rest):
             rows = rows.with_header()
     if rows.header and len(rows.header) == rows.width - 1 and rows.header[0]:
         rows = replace(rows, header=("", *rows.header))
@@ -136,12 +136,29 @@ def _matrix_parts(rows: Rows, header: bool | None) -> tuple[Rows, bool]:
     return rows, not all(_is_entry(row[0]) for row in rows.sample)
 
 
+def _is_named_row(first: list[str], rest: Rows) -> bool:
+    """Whether "Ann,0,1,0" is the first row of entries, as against the header "name,1,2,3"."""
+    entries = first[1:]
+    return (
+        bool(first[0])
+        and all(map(_is_entry, entries))
+        and (len(set(entries)) < len(entries) or all(map(_is_binary, entries)) or len(rest) == 1)
+    )
+
+
+def _numbers_columns(first: list[str], rest: Rows) -> bool:
+    """Whether "0,1,2" stands above a square of that size."""
+    counts = any(first == [str(start + n) for n in range(len(first))] for start in (0, 1))
+    return counts and len(first) == len(rest) and rest.usual_width >= len(first)
+
+
 def _is_matrix(rows: Rows, header: bool | None) -> bool:
     if named_ends(rows.header or rows.sample[0], sure=True):
         return False
     if rows.width < 5 and len(rows) > 6 and not rows.header and is_number(rows.sample[0][0]):
         return False  # the usual long edge list, settled without a look at the rest
     rows, named = _matrix_parts(rows, header)
+    rows = _without_totals(rows) if named else rows
     cells = [cell for row in rows.sample for cell in row[named:]]
     if not cells or sum(map(_is_entry, cells)) < 0.9 * len(cells):
         return False
@@ -160,7 +177,10 @@ def _is_matrix(rows: Rows, header: bool | None) -> bool:
     if named and set(_spellings(rows.header[1:])) == set(_spellings(rows.column(0))):
         return True
     if not named:
-        return size > 3 or (binary and not named_ends(rows.header))
+        has_roles = named_weight(rows.header) is not None or (
+            named_ends(rows.header) and empty < 0.2
+        )
+        return (size > 3 or binary) and not has_roles
     if binary and (size > 2 or not rows.header[0]):
         return named_weight(rows.header) is None
     if named_weight(rows.header) is not None or (named_ends(rows.header) and empty < 0.3):
@@ -171,20 +191,34 @@ def _is_matrix(rows: Rows, header: bool | None) -> bool:
     return size > 2 and (empty > 0.3 or not counted) and empty > 0.1
 
 
-def _spellings(names: object) -> list[str]:
+def _spellings(names: Iterable[str]) -> list[str]:
     """R turns the column names "New York" and "1" into "New.York" and "X1"."""
-    return [re.sub(r"^X(?=\d)", "", re.sub(r"\W", ".", name)) for name in names]  # type: ignore[attr-defined]
+    return [re.sub(r"^X(?=\d)", "", re.sub(r"\W", ".", name)) for name in names]
+
+
+def _without_totals(rows: Rows) -> Rows:
+    """A pivot table ends in a row and a column of sums."""
+    if len(rows) > 2 and _TOTAL.fullmatch(rows.row(len(rows) - 1)[0]):
+        rows = rows.skip(slice(-1, None), "totals")
+    if rows.header and _TOTAL.fullmatch(rows.header[-1]):
+        header = rows.header[:-1]
+        rows = replace(rows, header=header, widths=np.minimum(rows.widths, len(header)))
+    return rows
 
 
 def _read_matrix(rows: Rows, options: Options) -> Listing:
     rows, named = _matrix_parts(rows, options.header)
+    rows = _without_totals(rows) if named else rows
     size = rows.width - named
     row_ids = rows.column(0) if named else counting_ids(len(rows))
     header = rows.header and [*rows.header, *[""] * (rows.width - len(rows.header))]
     column_ids = pd.Index(header[named:]) if header else counting_ids(size)
     for side, ids in {"row": row_ids, "column": column_ids}.items():
         if not ids.is_unique or "" in ids:
-            raise InputError(f"Each {side} of a matrix needs a name of its own. Check the names.")
+            raise InputError(
+                f"A {side} of the matrix has a missing or repeated name. Give each its own, and "
+                "keep to one row of column names."
+            )
 
     row, column, codes = rows.flat(named)
     used = np.flatnonzero(np.bincount(codes, minlength=1))
@@ -207,6 +241,16 @@ def _read_matrix(rows: Rows, options: Options) -> Listing:
         ids, other_ids = row_ids, column_ids
     elif size == len(rows) and (by_position or same):
         ids = row_ids if named or not header else column_ids
+    elif (
+        size == len(rows)
+        and (row_ids == column_ids).mean() > 0.7
+        and set(row_ids) != set(column_ids)
+    ):
+        odd = int(np.argmax(row_ids != column_ids))
+        raise InputError(
+            f"The row {row_ids[odd]!r} stands where the column {column_ids[odd]!r} does. "
+            "Spell them alike."
+        )
     elif set(row_ids) == set(column_ids) or (
         options.format == "matrix" or (row_ids.isin(column_ids) & ~row_ids.str.isdigit()).any()
     ):

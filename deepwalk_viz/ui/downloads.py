@@ -13,7 +13,7 @@ from deepwalk_viz.analysis.projection import project
 from deepwalk_viz.analysis.results import python_lines
 from deepwalk_viz.run import Run
 from deepwalk_viz.ui import state
-from deepwalk_viz.views.exports import FORMATS, Results
+from deepwalk_viz.views.exports import FORMATS, NO_WALKS, Results
 
 MOST_WALK_STEPS = 50_000_000  # a download is held in memory; `save` streams any number
 MOST_FOR_UMAP = 50_000
@@ -47,29 +47,30 @@ def _downloads(run: Run) -> None:
 
     def positions(run: Run) -> np.ndarray:
         """The picture on the screen, if it shows this run and every node of it."""
-        frame = live.frames[-1] if live.frames else None
-        if frame and frame.progress == run.progress and len(live.rows) == run.trained.sum():
-            points = np.full((len(run.nodes), 2), np.nan, np.float32)
-            points[live.rows] = frame.points
-            return points
+        if (shown := live.points_of(run)) is not None:
+            return shown
         return project(run, "umap" if by_umap else "pca", umap=umap_process.umap_elsewhere)
 
     if not live.ended:
         st.caption("Training is under way: a file holds what has been learnt when you click.")
     with st.grid(2, min_column_width=190, gap="xsmall"):
         for format, entry in FORMATS.items():
-            too_long = (
-                format == "walks" and run.walks_total * run.params.walk_length > MOST_WALK_STEPS
-            )
+            obstacle = _obstacle(run, format)
             st.download_button(
                 entry.title,
                 partial(content, format),
                 file_name=stem + entry.suffixes[0],
-                help="Too many for a download. In Python, use save('out.walks')."
-                if too_long
-                else entry.help,
+                help=obstacle or entry.help,
                 on_click="ignore",
-                disabled=too_long,
+                disabled=bool(obstacle),
                 width="stretch",
             )
-    st.code(python_lines(run), wrap_lines=True, height=190)
+    st.code(python_lines(run), wrap_lines=True)
+
+
+def _obstacle(run: Run, format: str) -> str | None:
+    if format == "walks" and run.newcomers is not None:
+        return NO_WALKS
+    if format == "walks" and run.walks_total * run.params.walk_length > MOST_WALK_STEPS:
+        return "Too many for a download. In Python, `embedding.save('out.walks')` writes them."
+    return None

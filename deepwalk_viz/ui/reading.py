@@ -21,6 +21,18 @@ from deepwalk_viz.ui.upload import Upload, current_upload, read
 _RESHAPING = ("member", "format", "delimiter", "header")
 
 
+_ENCODINGS = {
+    "utf-8": "UTF-8",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "mac_roman": "Mac Roman",
+    "gb18030": "Chinese",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
+
+
 def _choice(upload: Upload, option: str, label: str, choices: Mapping[Any, str], now: Any) -> None:
     """A list that shows what is in force for one option of read_graph, and changes it."""
     key, now = f"reading {option}", upload.options.get(option, now)
@@ -63,6 +75,8 @@ def choices(upload: Upload, report: Report) -> None:
             members = {name: name for name in sorted(report.members)}
             _choice(upload, "member", "File or sheet", members, format and report.members[0])
         _choice(upload, "format", "Format", _titled(FORMATS), format)
+        if report.encoding or not format or "encoding" in upload.options:
+            _choice(upload, "encoding", "Letters", _ENCODINGS, None)
         if report.delimiter or not format:
             _choice(upload, "delimiter", "Delimiter", DELIMITERS, report.delimiter)
         if report.header is not None or not format:

@@ -103,6 +103,8 @@ def drop_zones(side_by_side: bool = True) -> None:
     if upload.error:
         kept = f"{state.current_graph().title} is still the current graph."
         st.error(plain(f"{upload.error}\n{kept}"), icon=":material/error:")
+    elif upload.source is not None and upload.report is None:
+        st.success(f"Reopened the run, trained with {state.current_params()}.")
     elif upload.labels is not None and upload.source is None:
         st.info("The labels are ready. Now add the graph that they belong to.")
 

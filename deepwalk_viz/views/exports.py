@@ -22,6 +22,8 @@ from deepwalk_viz.params import one_of
 from deepwalk_viz.run import Run
 from deepwalk_viz.views.graph_figures import embedding_figure, offline_html
 
+NO_WALKS = "An updated run has no single set of walks. Save those of the run before it."
+
 
 @dataclass(frozen=True)
 class Results:
@@ -73,6 +75,8 @@ def _walks(results: Results, file: IO[bytes]) -> None:
     from deepwalk_viz.model.walks import Walker
 
     run = results.run
+    if run.newcomers is not None:
+        raise InputError(NO_WALKS)
     walker = Walker(run.graph, run.params)
     step = max(1, 500_000 // walker.length)
     starts = range(0, run.walks_done, step)

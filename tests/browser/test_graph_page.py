@@ -1,0 +1,85 @@
+"""Uploading, mending and exporting, as a user does them."""
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from deepwalk_viz.io.archive import load_run
+
+EDGES = "from;to;weight;calls\nAnn;=1+1;1;2\n=1+1;<b>x</b>;{};3\n<b>x</b>;Ann;0,5;4\nY;Z;1;1\n"
+LABELS = "id,team,floor\nAnn,red,1\n=1+1,red,2\n<b>x</b>,blue,3\nY,blue,1\n![a](//b.test/c),red,1\n"
+
+
+@pytest.fixture
+def graph_page(page, app_url):
+    page.goto(f"{app_url}/graph")
+    expect(page.get_by_text("34 nodes and 78 edges")).to_be_visible()
+    return page
+
+
+def drop(page, zone, name, content):
+    data = content.encode() if isinstance(content, str) else content
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+    page.locator("input[type=file]").nth(zone).set_input_files(file)
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=name).click()
+    return started.value.path()
+
+
+def test_two_files_are_read_and_the_reading_can_be_changed(graph_page):
+    page = graph_page
+    drop(page, 0, "calls", EDGES.format(2))
+    expect(page.get_by_text("5 nodes and 4 edges")).to_be_visible()
+    drop(page, 1, "teams.csv", LABELS)
+    expect(page.get_by_text("2 classes, from 'team'")).to_be_visible()
+    expect(page.get_by_text("not in the graph ('![a](//b.test/c)')")).to_be_visible()
+    choose(page, "Class", "floor")
+    expect(page.get_by_text("3 classes, from 'floor'")).to_be_visible()
+    choose(page, "Direction", "Directed")
+    expect(page.get_by_text("directed, as you asked")).to_be_visible()
+    page.get_by_role("button", name="Keep the largest component").click()
+    expect(page.get_by_text("3 nodes and 3 edges")).to_be_visible()
+    page.get_by_role("button", name="Bring the rest back").click()
+    expect(page.get_by_text("5 nodes and 4 edges")).to_be_visible()
+
+
+def test_a_failed_upload_changes_nothing_and_can_be_mended(graph_page):
+    page = graph_page
+    drop(page, 0, "calls.csv", EDGES.format(-2))
+    expect(page.get_by_text("row 3, column 'weight', is negative")).to_be_visible()
+    expect(page.get_by_text("34 nodes and 78 edges")).to_be_visible()
+    choose(page, "Weight", "calls")
+    expect(page.get_by_text("Weights are used, from 'calls'")).to_be_visible()
+    expect(page.get_by_text("is negative")).to_have_count(0)
+
+
+def test_pasted_edges_are_exported_and_the_run_reopens(graph_page, new_page, app_url):
+    page = graph_page
+    page.get_by_role("button", name="Paste").click()
+    page.get_by_label("Edges, one a line").fill(EDGES.format(2))
+    page.get_by_role("button", name="Read", exact=True).click()
+    expect(page.get_by_text("5 nodes and 4 edges")).to_be_visible()
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Open in the Playground").click()
+    expect(page.get_by_text("Trained in")).to_be_visible()
+    page.get_by_role("button", name="Export").click()
+    table = pd.read_csv(download(page, "Table (CSV)"))
+    saved = download(page, "Whole run")
+    assert table.id.tolist() == ["Ann", "'=1+1", "<b>x</b>", "Y", "Z"]
+    vectors = load_run(saved).vectors
+    assert (table.loc[:, "v0":].to_numpy("float32") == vectors).all()
+
+    other = new_page()
+    other.goto(f"{app_url}/graph?d=2")
+    drop(other, 0, "run.npz", saved.read_bytes())
+    expect(other.get_by_text("Reopened the run")).to_be_visible()
+    other.get_by_role("button", name="Export").click()
+    assert (load_run(download(other, "Whole run")).vectors == vectors).all()

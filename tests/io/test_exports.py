@@ -1,0 +1,200 @@
+"""Each export is read back by the library that would consume it."""
+
+import json
+import re
+import zipfile
+from dataclasses import replace
+from io import BytesIO
+from pathlib import Path
+from urllib.parse import unquote
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from deepwalk_viz.analysis.results import python_lines, result_table
+from deepwalk_viz.errors import InputError
+from deepwalk_viz.io import export
+from deepwalk_viz.io.archive import load_run
+from deepwalk_viz.io.components import largest_component
+from deepwalk_viz.io.read import read_graph
+from deepwalk_viz.io.samples import load_sample
+from deepwalk_viz.model.training import fit
+from deepwalk_viz.model.walks import sample_walks
+from deepwalk_viz.params import Params
+from deepwalk_viz.views.exports import FORMATS, save_results
+
+IDS = ["007", "7", "NA", "New York", "New%20York", "=1+1", "'=1+1", "<b>x</b>", 'é,"', "-1", "a\tb"]
+PARAMS = Params(window=2, dimensions=5, walks_per_node=3, walk_length=6)
+
+
+@pytest.fixture(scope="module")
+def run():
+    edges = pd.DataFrame(
+        {"from": [*IDS, "alone"], "to": [*IDS[1:], IDS[0], "alone"], "weight": 0.5}
+    )
+    labels = pd.DataFrame({"id": IDS[:8], "class": ["@x", "<i>y</i>"] * 4})
+    labels["name"] = "+" + labels["id"]
+    return fit(read_graph(edges, labels), PARAMS)
+
+
+@pytest.fixture
+def save(run, tmp_path):
+    def saved(name, **options):
+        save_results(run, tmp_path / name, **options)
+        return tmp_path / name
+
+    return saved
+
+
+def test_the_table(run):
+    points = np.arange(24.0).reshape(12, 2)
+    table = result_table(run, points)
+    assert list(table)[:8] == ["id", "name", "label", "prediction", "trained", "x", "y", "v0"]
+    assert table.loc[0, ["id", "name", "label"]].tolist() == ["007", "+007", "@x"]
+    assert table.prediction.isin(run.graph.labels.classes).all()
+    assert table.trained.tolist() == [True] * 11 + [False]
+    assert np.array_equal(table[["x", "y"]], points)
+    assert result_table(replace(run, graph=replace(run.graph, labels=None))).prediction.isna().all()
+
+
+def test_csv(run, save):
+    table = pd.read_csv(save("out.csv"), dtype={"id": str}, keep_default_na=False)
+    assert tuple(table.id.str.removeprefix("'")) == run.nodes
+    assert np.array_equal(table.loc[:, "v0":].to_numpy(np.float32), run.vectors)
+    for column in ("id", "name", "label", "prediction"):
+        assert not table[column].str.startswith(("=", "+", "@")).any()
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(st.lists(st.text("'=+-@ 1a%20\t\n\",é", min_size=1), min_size=1))
+def test_any_id_can_be_recovered(ids):
+    data = export.csv_bytes(pd.DataFrame({"id": ids, "n": 0}))
+    cells = pd.read_csv(BytesIO(data), dtype=str, keep_default_na=False).id
+    assert cells.str.removeprefix("'").tolist() == ids
+    assert not any(re.match(r"\s*([=+@]|-(?!\d+$))", cell) for cell in cells)
+    assert [unquote(word) for word in " ".join(export.as_words(ids)).split()] == ids
+
+
+def test_parquet(run, save):
+    pd.testing.assert_frame_equal(pd.read_parquet(save("out.parquet")), result_table(run))
+
+
+def test_word2vec(run, save):
+    models = pytest.importorskip("gensim.models")
+    loaded = models.KeyedVectors.load_word2vec_format(save("out.txt"))
+    assert tuple(map(unquote, loaded.index_to_key)) == run.nodes
+    assert np.array_equal(loaded.vectors, run.vectors)
+
+
+def test_projector(run, save):
+    path = save("out.tsv")
+    assert np.array_equal(np.loadtxt(path, np.float32, delimiter="\t"), run.vectors)
+    metadata = path.with_name("out.metadata.tsv").read_bytes()
+    rows = [line.split("\t") for line in metadata.decode().splitlines()]
+    assert [len(row) for row in rows] == [4] * 13
+    assert rows[4][0] == "New York"
+    with zipfile.ZipFile(save("out.zip")) as archive:
+        assert archive.read("vectors.tsv") == path.read_bytes()
+        assert archive.read("metadata.tsv") == metadata
+
+
+def test_graphml(run, save):
+    path = save("out.graphml", positions=np.arange(24.0).reshape(12, 2))
+    loaded = nx.read_graphml(path)
+    assert tuple(loaded) == run.nodes
+    assert (nx.to_scipy_sparse_array(loaded) != run.graph.adjacency).nnz == 0
+    facts = loaded.nodes["7"]
+    assert facts | {"label": "+7", "class": "<i>y</i>", "x": 2, "y": 3} == facts
+    assert read_graph(path).digest == run.graph.digest
+
+
+def test_walks(run, save):
+    lines = save("out.walks.txt").read_text(encoding="utf-8").splitlines()
+    walks = sample_walks(run.graph, PARAMS.walks_per_node, PARAMS.walk_length)
+    expected = [[run.nodes[row] for row in walk if row >= 0] for walk in walks]
+    assert [list(map(unquote, line.split(" "))) for line in lines] == expected
+
+
+def test_html_stands_alone(save):
+    html = save("out.html").read_text(encoding="utf-8")
+    assert not re.search(r"<script[^>]* src=", html)
+    assert '"showSendToCloud": false' in html
+    assert "&lt;b&gt;x" in html
+    assert "<b>x" not in html.replace(r"\u003c", "<").replace(r"\u003e", ">")
+
+
+def test_the_whole_run(run, save):
+    loaded = load_run(save("out.npz"))
+    for name in ("digest", "names", "title", "report"):
+        assert getattr(loaded.graph, name) == getattr(run.graph, name)
+    pd.testing.assert_frame_equal(loaded.graph.attributes, run.graph.attributes)
+    assert (loaded.params, loaded.progress, loaded.seconds) == (run.params, 1, run.seconds)
+    np.testing.assert_equal(dict(loaded.trainer_state), dict(run.trainer_state))
+    np.testing.assert_equal([loaded.vectors, loaded.trained], [run.vectors, run.trained])
+    assert read_graph(save("out.npz")).digest == run.graph.digest
+
+
+def test_a_run_on_sequences(tmp_path):
+    run = fit(read_graph("a b c\nc a\n", format="sequences", directed=True), PARAMS)
+    save_results(run, tmp_path / "run.npz")
+    assert load_run(tmp_path / "run.npz").graph.digest == run.graph.digest
+
+
+def test_a_version_1_file_still_opens():
+    run = load_run(Path(__file__).with_name("karate-version-1.npz"))
+    assert run.graph.digest == load_sample("karate").digest
+    assert run.vectors.shape == (34, 2)
+    assert "34 nodes and 78 edges" in str(run.graph.report)
+
+
+def test_runs_that_cannot_be_opened(save, tmp_path):
+    with np.load(save("out.npz"), allow_pickle=False) as file:
+        arrays = dict(file)
+    newer = json.dumps(json.loads(arrays["deepwalk_viz"].tobytes()) | {"version": 2})
+    changes = {
+        "newer": {"deepwalk_viz": np.frombuffer(newer.encode(), np.uint8)},
+        "do not fit": {"vectors": arrays["vectors"][1:]},
+        "damaged": {"adjacency_indices": arrays["adjacency_indices"] + 99},
+        "pickle": {"vectors": np.array([{}])},
+    }
+    for message, change in changes.items():
+        np.savez(tmp_path / "bad.npz", **arrays | change)
+        with pytest.raises(InputError, match=message):
+            load_run(tmp_path / "bad.npz")
+    np.savez(tmp_path / "bad.npz", other=[1])
+    with pytest.raises(InputError, match="not a saved run"):
+        load_run(tmp_path / "bad.npz")
+
+
+def test_the_python_lines_repeat_the_run(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("it's.csv").write_text("p,q,cost\na,b,2\nb,c,1\nx,y,1\n")
+    own = read_graph("it's.csv", weight_column="cost", directed=True)
+    save_results(run, "run.npz")
+    graphs = (load_sample("karate"), own, largest_component(own))
+    for original in (run, *(fit(graph, PARAMS) for graph in graphs)):
+        exec(python_lines(original), names := {})
+        assert np.array_equal(names["embedding"].vectors, original.vectors)
+        assert ("run.npz" in python_lines(original)) == (original is run)
+
+
+def test_a_failed_write_leaves_the_old_file(save, tmp_path, monkeypatch):
+    def fill_the_disk(results, file):
+        file.write(b"half")
+        raise OSError(28, "No space left on device")
+
+    before = save("out.csv").read_bytes()
+    monkeypatch.setitem(FORMATS, "csv", replace(FORMATS["csv"], write=fill_the_disk))
+    with pytest.raises(InputError, match="No space left"):
+        save("out.csv")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
+
+
+@pytest.mark.parametrize(("name", "message"), [("out.xyz", r"\.csv"), ("no/out.csv", "not exist")])
+def test_a_bad_destination(name, message, save):
+    with pytest.raises(InputError, match=message):
+        save(name)

@@ -1,0 +1,97 @@
+import hashlib
+import runpy
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import networkx as nx
+import pytest
+
+from deepwalk_viz.errors import InputError
+from deepwalk_viz.files import project_folder
+from deepwalk_viz.io import samples
+from deepwalk_viz.io.samples import SAMPLES, load_sample
+
+GML = b"graph [ node [ id 0 ] node [ id 1 ] edge [ source 0 target 1 ] ]"
+PUBLIC = {
+    "football": (115, 613, 12),
+    "polbooks": (105, 441, 3),
+    "cora": (2_708, 5_278, 7),
+    "airports": (1_190, 13_599, 4),
+    "ppi": (3_890, 37_845, 50),
+    "lastfm": (7_624, 27_806, 18),
+    "blogcatalog": (10_312, 333_983, 39),
+}
+
+
+@pytest.fixture
+def host(tmp_path, monkeypatch):
+    """A loopback server in GitHub's place, and a machine that has no data sets."""
+    served = tmp_path / "owner" / "repository" / "commit" / "football.gml"
+    served.parent.mkdir(parents=True)
+    served.write_bytes(GML)
+    source = {"github_repository": "owner/repository", "commit": "commit", "path": served.name}
+    source["sha256"] = hashlib.sha256(GML).hexdigest()
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        monkeypatch.setattr(samples, "DOWNLOAD_HOST", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr(samples, "_source", lambda file: source)
+        monkeypatch.setattr(samples, "_cache_folder", lambda: tmp_path / "cache")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.delenv("DEEPWALK_VIZ_DATA", raising=False)
+        server.file = served
+        yield server
+        server.shutdown()
+
+
+def test_karate_is_zacharys_club_without_weights():
+    graph, original = load_sample("karate"), nx.karate_club_graph()
+    assert (graph.adjacency != nx.to_scipy_sparse_array(original, weight=None)).nnz == 0
+    assert [graph.labels.of(row)[0] for row in original] == [c for _, c in original.nodes("club")]
+
+
+def test_the_shipped_samples_need_no_download(host):
+    sizes = {name: len(load_sample(name)) for name in SAMPLES if SAMPLES[name].at_hand}
+    assert sizes == {"karate": 34, "les_miserables": 77, "digits": 1_797, "power_law": 5_000}
+    assert load_sample("power_law").labels.multi_label
+
+
+def test_the_script_makes_the_shipped_files(tmp_path):
+    folder = project_folder("sample_graphs")
+    (tmp_path / "make.py").write_bytes((folder / "make.py").read_bytes())
+    runpy.run_path(str(tmp_path / "make.py"), run_name="__main__")
+    for path in folder.glob("*.csv"):
+        assert (tmp_path / path.name).read_text() == path.read_text(), path.name
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_public_samples(name, datasets):
+    graph = load_sample(name)
+    assert (len(graph), graph.edge_count, len(graph.labels.classes)) == PUBLIC[name]
+    for file in SAMPLES[name].files:
+        checksum = hashlib.sha256((datasets / file).read_bytes()).hexdigest()
+        assert samples._source(file)["sha256"] == checksum
+
+
+def test_a_download_happens_when_asked_and_once(host):
+    with pytest.raises(InputError, match="download=True"):
+        load_sample("football")
+    assert not SAMPLES["football"].at_hand
+    assert load_sample("football", download=True).edge_count == 1
+    host.file.unlink()
+    assert load_sample("football").edge_count == 1
+
+
+def test_a_changed_download_is_discarded(host):
+    host.file.write_bytes(GML + b" ")
+    with pytest.raises(InputError, match="wrong checksum"):
+        load_sample("football", download=True)
+    assert not SAMPLES["football"].at_hand
+
+
+def test_offline(host):
+    host.shutdown()
+    host.server_close()
+    with pytest.raises(InputError, match=r"internet connection.*DEEPWALK_VIZ_DATA"):
+        load_sample("football", download=True)
