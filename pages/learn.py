@@ -36,7 +36,7 @@ with buttons:
             required=True,
             default=number,
             label_visibility="collapsed",
-            **controls._mirror("step", number, go_to),
+            **controls.mirror("step", number, go_to),
         )
         with st.popover("Graph and settings", icon=":material/tune:"):
             controls.sample_picker()

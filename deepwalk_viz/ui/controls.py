@@ -42,7 +42,7 @@ def sample_picker(**options: Any) -> None:
         except InputError as error:
             st.toast(plain(error), icon=":material/error:", duration="infinite")
 
-    mirror = _mirror(f"sample {titles.get('')}", current, choose)
+    mirror = mirror(f"sample {titles.get('')}", current, choose)
     index = list(titles).index(current)
     st.selectbox("Graph", titles, index, format_func=titles.__getitem__, **mirror, **options)
 
@@ -76,7 +76,7 @@ def presets() -> None:
         default=matching,
         label_visibility="collapsed",
         size="large",
-        **_mirror("preset", matching, apply),
+        **mirror("preset", matching, apply),
     )
 
 
@@ -112,10 +112,10 @@ def _bound(name: str) -> dict[str, Any]:
     def change(value: Any) -> None:
         state.set_params(replace(state.current_params(), **{name: value}))
 
-    return _mirror(name, getattr(state.current_params(), name), change)
+    return mirror(name, getattr(state.current_params(), name), change)
 
 
-def _mirror(name: str, value: object, change: Callable[[Any], None]) -> dict[str, Any]:
+def mirror(name: str, value: object, change: Callable[[Any], None]) -> dict[str, Any]:
     """The key and callback of a widget whose default is `value`, which may also change elsewhere.
 
     Then the widget gets a new key. Setting it through the session state is unsafe: if that run is
