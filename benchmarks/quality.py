@@ -9,12 +9,12 @@ from benchmarks.peers import dataset, f1_at_ten_percent, gensim_run, pair
 
 # Seeds at γ=10 and at γ=80; gensim's time sets how many are bearable.
 SEEDS = {
-    "email": (6, 3),
-    "airports": (6, 3),
-    "cora": (6, 2),
+    "email": (6, 2),
+    "airports": (6, 4),
+    "cora": (5, 2),
     "ppi": (2, 1),
     "lastfm": (2, 1),
-    "blogcatalog": (2, 1),
+    "blogcatalog": (2, 0),  # γ=80 is in the training benchmark
     "dblp": (1, 0),
 }
 

@@ -15,7 +15,7 @@ from deepwalk_viz.params import Params
 SMALL_GRAPH = 1_000  # below this many nodes one worker trains, so any machine gives the same result
 MAX_DEFAULT_WORKERS = 8
 MAX_SPARE_ROWS = 2**18
-ROUND_NANOSECONDS = 80e6  # one worker's part of a round; Stop waits for no more than a round
+ROUND_NANOSECONDS = 120e6  # one worker's part of a round; Stop waits for no more than a round
 
 
 class Estimate(NamedTuple):

@@ -19,7 +19,7 @@ class Crew:
     def __init__(self, tables: Tables, walker: Walker, workers: int) -> None:
         self._tables, self._walker, self._workers = tables, walker, workers
         rows = len(tables.links)
-        uses = min(rows * workers, 4 * cost.MAX_SPARE_ROWS)
+        uses = 1 + min(rows * workers, 4 * cost.MAX_SPARE_ROWS)
         self._plan = sharing.make_plan(rows, uses, workers)
         pairs = tables.tree.traffic(tables.visits) * min(walker.params.window + 1, walker.length)
         self._pull = CURVATURE * pairs / walker.per_pass  # for each walk
@@ -31,7 +31,7 @@ class Crew:
 
     def learn(self, start: int, rates: np.ndarray) -> bool:
         """Train on a walk for each of `rates`. False, with nothing done, if they are too many."""
-        tables, plan, table = self._tables, self._plan, self._tables.table
+        tables, plan, table = self._tables, self._plan, self._tables.table.ravel()
         bounds = len(rates) * np.arange(self._workers + 1) // self._workers
 
         def sample(worker: int) -> tuple[np.ndarray, Walks, np.ndarray]:
@@ -41,19 +41,19 @@ class Crew:
         def train(worker: int) -> None:
             (crown, walks, noise), scratch = shares[worker], self._scratch[worker % self._threads]
             scratch.crown[:] = plan.rows.offset[crown]
-            sharing.hand_out(plan, table, worker)
+            sharing.hand_out(plan, table, tables.width, worker)
             task = walks.nodes, walks.radii, noise, rates[bounds[worker] :], 0, len(EVERY_POSITION)
-            kernel.train_walks(table.ravel(), plan.rows, *task, scratch)
+            kernel.train_walks(table, plan.rows, *task, scratch)
 
         def combine(part: int) -> None:
-            sharing.combine(plan, table, self._pull, effort, part, self._threads)
+            sharing.combine(plan, table, tables.width, self._pull, effort, part, self._threads)
 
         shares = self._on_threads(sample, self._workers)
         for worker, (crown, walks, noise) in enumerate(shares):
             needs = crown, walks.nodes.ravel(), noise.ravel()
             if not sharing.claim(plan, tables.links, worker, needs):
                 return False
-        if not sharing.place(plan, tables.width, len(tables.links), len(table)):
+        if not sharing.place(plan, tables.width, len(tables.links), len(tables.table)):
             return False
         square_length = float(np.square(tables.phi[self._typical]).sum()) / len(self._typical)
         effort = square_length * float(rates.sum()) / self._workers

@@ -8,9 +8,9 @@ a fixed order. So no two threads write to one place, and memory follows the size
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from deepwalk_viz.model.kernel import Rows, kernel
+from deepwalk_viz.model.kernel import LINE, Rows, inlined, kernel
+from deepwalk_viz.model.simd import LANES, fma, load, prefetch, registers, store, total
 
 
 class Plan(NamedTuple):
@@ -37,30 +37,37 @@ def claim(plan: Plan, links: np.ndarray, worker: int, needs: tuple[np.ndarray, .
 
     Each row in `needs` is replaced by the number of its use.
     """
-    first = count = plan.bounds[worker]
+    first = plan.bounds[worker + 1] = plan.bounds[worker]
     for needed in needs:
         for i in range(len(needed)):
-            row, child = needed[i], -1
-            while row >= 0:
-                use = plan.latest[row]
-                known = use < count and plan.origin[use] == row
-                mine = known and use >= first
-                if not mine:
-                    if count == len(plan.origin):
-                        return False
-                    if known:
-                        plan.reused[use] = True
-                    plan.origin[count], plan.earlier[count] = row, use if known else -1
-                    plan.reused[count], plan.rows.link[count] = False, links[row]
-                    plan.latest[row] = use = count
-                    count += 1
-                if child < 0:
-                    needed[i] = use
-                else:
-                    plan.rows.link[child] = 2 * use + (plan.rows.link[child] & 1)
-                row, child = -1 if mine else links[row] >> 1, use
-    plan.bounds[worker + 1] = count
-    return True
+            prefetch(plan.latest, max(0, needed[min(i + 16, len(needed) - 1)]))
+            if needed[i] >= 0:
+                needed[i] = _use_of(plan, links, worker, needed[i])
+    use = first
+    while use < plan.bounds[worker + 1]:  # the list is its own queue, so misses can overlap
+        ahead = max(0, plan.rows.link[min(use + 16, plan.bounds[worker + 1] - 1)] >> 1)
+        prefetch(plan.latest, ahead)
+        prefetch(links, ahead)
+        link = plan.rows.link[use]
+        if link >= 0:
+            plan.rows.link[use] = 2 * _use_of(plan, links, worker, link >> 1) + (link & 1)
+        use += 1
+    return use < len(plan.origin)
+
+
+@inlined
+def _use_of(plan: Plan, links: np.ndarray, worker: int, row: int) -> int:
+    """The number of this worker's use of a row, which is added to the list if it is new."""
+    use, count = plan.latest[row], plan.bounds[worker + 1]
+    known = use < count and plan.origin[use] == row
+    if (known and use >= plan.bounds[worker]) or count == len(plan.origin):
+        return use
+    if known:
+        plan.reused[use] = True
+    plan.origin[count], plan.earlier[count] = row, use if known else -1
+    plan.reused[count], plan.rows.link[count] = False, links[row]
+    plan.latest[row], plan.bounds[worker + 1] = count, count + 1
+    return count
 
 
 @kernel
@@ -74,18 +81,24 @@ def place(plan: Plan, width: int, spare: int, end: int) -> bool:
 
 
 @kernel
-def hand_out(plan: Plan, table: np.ndarray, worker: int) -> None:
+def hand_out(plan: Plan, table: np.ndarray, width: int, worker: int) -> None:
     """Fill one worker's copies."""
     for use in range(plan.bounds[worker], plan.bounds[worker + 1]):
         if plan.reused[use] or plan.earlier[use] >= 0:
-            row, copy = table[plan.origin[use]], table[plan.rows.offset[use] // table.shape[1]]
-            for k in range(len(row)):
-                copy[k] = row[k]
+            row, copy = width * plan.origin[use], plan.rows.offset[use]
+            for k in range(0, width, LANES):
+                store(table, copy + k, load(table, row + k))
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"})
+@kernel
 def combine(
-    plan: Plan, table: np.ndarray, pull: np.ndarray, effort: float, part: int, parts: int
+    plan: Plan,
+    table: np.ndarray,
+    width: int,
+    pull: np.ndarray,
+    effort: float,
+    part: int,
+    parts: int,
 ) -> None:
     """Add the changes to one part of the shared rows back into the model.
 
@@ -96,25 +109,28 @@ def combine(
       h = `pull` * `effort`. Taking turns, k workers would move it 1 - exp(-kh).
     - Changes at right angles do not repeat each other (as in Adasum, Maleki et al. 2021).
     """
-    change = np.empty(table.shape[1], np.float32)
     for last in range(plan.bounds[1], plan.bounds[-1]):
-        if plan.earlier[last] < 0 or plan.reused[last] or (last >> 5) % parts != part:
+        if plan.earlier[last] < 0 or plan.reused[last] or (last >> 8) % parts != part:
             continue
-        row, use, users = table[plan.origin[last]], last, 0
-        apart = together = np.float32(0)
-        change[:] = 0
+        ahead = min(last + 4, plan.bounds[-1] - 1)
+        if plan.earlier[ahead] >= 0:
+            for k in range(0, width, LINE):
+                prefetch(table, width * plan.origin[ahead] + k)
+                prefetch(table, plan.rows.offset[plan.earlier[ahead]] + k)
+        row, change = width * plan.origin[last], plan.rows.offset[last]  # summed in the last copy
+        squares, use, users = registers(), last, 0
         while use >= 0:
-            copy = table[plan.rows.offset[use] // len(row)]
-            for k in range(len(row)):
-                step = copy[k] - row[k]
-                change[k] += step
-                apart += step * step
+            for k in range(0, width, LANES):
+                step = load(table, plan.rows.offset[use] + k) - load(table, row + k)
+                so_far = step if use == last else step + load(table, change + k)
+                store(table, change + k, so_far)
+                squares[0] = fma(step, step, squares[0])
+                if plan.earlier[use] < 0:
+                    squares[1] = fma(so_far, so_far, squares[1])
             use, users = plan.earlier[use], users + 1
-        for k in range(len(row)):
-            together += change[k] * change[k]
+        apart, together = total(squares[0]), total(squares[1])
         h = pull[plan.origin[last]] * effort + 1e-9
         unsettled = np.expm1(-users * h) / np.expm1(-h) / users
-        independent = min(1.0, apart / (together + 1e-30)) ** 2
-        scale = np.float32(max(unsettled, independent))
-        for k in range(len(row)):
-            row[k] += scale * change[k]
+        scale = max(unsettled, min(1.0, apart / (together + 1e-30)) ** 2)
+        for k in range(0, width, LANES):
+            store(table, row + k, fma(load(table, change + k), scale, load(table, row + k)))

@@ -116,7 +116,7 @@ def store(builder: Any, array: _Operand, index: _Operand, value: _Operand) -> No
 
 @_instruction(types.void)
 def prefetch(builder: Any, array: _Operand, index: _Operand) -> None:
-    address = builder.bitcast(array.at(index), cgutils.voidptr_t)
+    address = builder.bitcast(array.at(index, 1), cgutils.voidptr_t)
     _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _INT(0), _INT(3), _INT(1))
 
 
@@ -131,6 +131,13 @@ def where_less(builder: Any, a: _Operand, b: _Operand, value: _Operand) -> Any:
     """`value` in the lanes where a < b, and zero in the others."""
     less = builder.fcmp_ordered("<", a.floats(), b.floats())
     return builder.select(less, value.floats(), _FLOATS(None))
+
+
+@_instruction(types.float32)
+def total(builder: Any, value: _Operand) -> Any:
+    """The sum of the lanes."""
+    zero = ir.FloatType()(0)
+    return _call(builder, f"llvm.vector.reduce.fadd.v{LANES}f32", zero.type, zero, value.value)
 
 
 @_instruction(types.CPointer(vector))

@@ -39,9 +39,6 @@ class Trainer:
 
         self._longest_round = cost.walks_per_round(self.walker) * min(self.workers, 4)
         self._crew = Crew(self.tables, self.walker, self.workers) if self.workers > 1 else None
-        if self._crew:
-            drift_limit = 1 + self.walker.per_pass // (2 * self.workers)  # drifting costs F1
-            self._longest_round = min(self._longest_round, drift_limit)
 
     def rates(self, start: int, stop: int) -> np.ndarray:
         return falling_rates(start, stop, self.walker.total)
@@ -54,6 +51,9 @@ class Trainer:
             walks = self.walker.between(start, start + size)
             self.tables.learn(walks, self.rates(start, start + size))
         else:
+            # Workers drift apart by α times the length of a round, and drift costs F1.
+            leeway = FIRST_RATE / max(self.rates(start, start + 1)[0], FIRST_RATE / 4)
+            size = min(size, 1 + int(leeway * self.walker.per_pass / (2 * self.workers)))
             while not self._crew.learn(start, self.rates(start, start + size)):
                 size = self._longest_round = size // 2  # one walk always fits
         self.done += size
