@@ -3,10 +3,15 @@
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import pandas as pd
 
+from deepwalk_viz.analysis.cores import ShouldStop, raise_if
 from deepwalk_viz.errors import InputError
+from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import whole_number
 from deepwalk_viz.run import Run
+
+BLOCK_CELLS = 2**25  # similarities held at once
 
 _lengths: WeakKeyDictionary[Run, np.ndarray] = WeakKeyDictionary()
 
@@ -48,3 +53,59 @@ def lengths(run: Run) -> np.ndarray:
 
 def unit_vectors(run: Run, rows: np.ndarray | int) -> np.ndarray:
     return run.vectors[rows] / lengths(run)[rows, None]
+
+
+def nearest(
+    pool: np.ndarray,
+    queries: np.ndarray,
+    count: int,
+    own: np.ndarray | None = None,
+    should_stop: ShouldStop = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each unit vector of `queries`, the places of the nearest in `pool`, and their cosines.
+
+    `own` is each query's own place in the pool, which is passed over. The search is exact: the best
+    lie in the groups whose best are highest, so only those groups are sorted.
+    """
+    depth = max(1, min(32, len(pool) // (4 * count)))
+    groups = -(-len(pool) // depth)
+    height = min(512, max(32, BLOCK_CELLS // len(pool)))
+    block = np.full((min(height, len(queries)), depth * groups), -np.inf, np.float32)
+    places = np.empty((len(queries), count), np.int32)
+    cosines = np.empty((len(queries), count), np.float32)
+    for start in range(0, len(queries), height):
+        raise_if(should_stop)
+        part = slice(start, start + height)
+        similar = block[: len(queries[part])]
+        np.matmul(queries[part], pool.T, out=similar[:, : len(pool)])
+        if own is not None:
+            similar[np.arange(len(similar)), own[part]] = -np.inf
+        best = similar.reshape(-1, depth, groups).max(axis=1).argpartition(-count)[:, -count:]
+        columns = (best[:, :, None] + groups * np.arange(depth)).reshape(len(similar), -1)
+        found = np.take_along_axis(similar, columns, 1)
+        order = np.argsort(-found)[:, :count]
+        places[part], cosines[part] = (np.take_along_axis(a, order, 1) for a in (columns, found))
+    return places, cosines
+
+
+def usual_count(nodes: int) -> int:
+    """Ten neighbours; fewer in a graph so small that any ten would overlap by chance."""
+    return min(10, max(1, (nodes - 1) // 4))
+
+
+def overlap(some: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The share of each row's neighbours that the other list has too."""
+    both = np.sort(np.hstack([some, others]))
+    return (both[:, 1:] == both[:, :-1]).sum(axis=1) / some.shape[1]
+
+
+def find_nodes(graph: Graph, text: str, most: int = 200) -> np.ndarray:
+    """The rows of the nodes that have this id or name, or else of those that contain it."""
+    text = text.strip()
+    if not text:
+        return np.empty(0, int)
+    columns = [pd.Index(texts, dtype="str") for texts in (graph.nodes, graph.names) if texts]
+    found = np.any([column == text for column in columns], axis=0)
+    if not found.any():
+        found = np.any([c.str.contains(text, case=False, regex=False) for c in columns], axis=0)
+    return np.flatnonzero(found)[:most]

@@ -1,0 +1,63 @@
+"""What the space encodes."""
+
+import math
+
+import streamlit as st
+
+from deepwalk_viz.analysis import geometry
+from deepwalk_viz.run import Run
+from deepwalk_viz.ui.components import chart
+from deepwalk_viz.ui.explore.widgets import soon
+from deepwalk_viz.views.geometry_figures import length_dots, similarity_boxes
+
+HEIGHT = 400
+FAINT = 0.2  # a rank correlation below this is called no trend
+
+
+def similarity(run: Run) -> None:
+    st.subheader("Does similarity follow distance?", anchor=False)
+    table = soon(
+        ("hops", run), lambda task: geometry.similarity_by_hops(run, task.should_stop), "Measuring"
+    )
+    if table is None:
+        return
+    medians = table["median"]
+    finding = f"Graph neighbours have a median similarity of **{medians[1]:.2f}**"
+    if len(further := medians.loc[2:3]):
+        finding += f"; nodes {further.index[-1]} hops apart, **{further.iloc[-1]:.2f}**"
+    st.markdown(f"{finding}.")
+    chart(similarity_boxes(table, run.params.window), key="hops", height=HEIGHT)
+    sources = len(geometry.hop_sources(run))
+    measured = "every node" if sources == run.trained.sum() else f"{sources} random nodes"
+    st.caption(
+        f"From {measured} to all others{', ignoring directions' * run.graph.directed}. A box holds "
+        "the middle half of the pairs, and its whiskers nine in ten."
+        + f" “Further” is more than {geometry.MOST_HOPS} hops, or no path at all."
+        * (geometry.FURTHER in table.index)
+    )
+
+
+def length(run: Run) -> None:
+    st.subheader("Does length follow degree?", anchor=False)
+
+    def measure(_task: object) -> tuple:
+        table = geometry.length_by_degree(run)
+        return length_dots(run.graph, table).to_dict(), geometry.rank_correlation(table)
+
+    found = soon(("lengths", run), measure, "Measuring")
+    if found is None:
+        return
+    figure, correlation = found
+    if math.isnan(correlation):
+        st.markdown("Every node has the same degree, so there is nothing to tell.")
+    else:
+        trend = "longer" if correlation > 0 else "shorter"
+        trend = trend if abs(correlation) >= FAINT else "neither longer nor shorter"
+        st.markdown(
+            f"Nodes with more edges have **{trend}** vectors: rank correlation {correlation:.2f}."
+        )
+    chart(figure, key="lengths", height=HEIGHT)
+    st.caption(
+        "A vector grows long when its node always keeps the same company, which makes its windows "
+        "easy to predict. Cosine similarity ignores length; the classifier does not."
+    )

@@ -1,0 +1,142 @@
+"""Add edges to the graph, and watch the new nodes settle among the old."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from deepwalk_viz.analysis.settling import (
+    Moment,
+    describe_newcomers,
+    example_edges,
+    place_among,
+    settle,
+)
+from deepwalk_viz.io.growing import add_edges
+from deepwalk_viz.io.sources import PASTED
+from deepwalk_viz.model.cost import estimate
+from deepwalk_viz.report import count
+from deepwalk_viz.run import Run
+from deepwalk_viz.ui import jobs, state
+from deepwalk_viz.ui.evaluating import latest_job
+from deepwalk_viz.ui.explore.picture import KEPT, Picture, left_out
+from deepwalk_viz.ui.explore.widgets import WHOLE, names_of, node_list, soon
+from deepwalk_viz.ui.job_queue import Job, Task
+from deepwalk_viz.ui.text import plain
+from deepwalk_viz.views.scatter import Frame, scatter_data
+
+TEXT, FILE = "new edges", "new edges file"
+
+
+def growing_job(run: Run) -> Job | None:
+    job = latest_job("grow")
+    return job if job and job.task.key[1] is run else None  # type: ignore[index]
+
+
+def _start(run: Run, picture: Picture, content: bytes, name: str = PASTED) -> None:
+    def work(task: Task) -> Iterator[Moment]:
+        file = BytesIO(content)
+        file.name = name
+        for moment in settle(run, add_edges(run.graph, file), picture.rows, task.should_stop):
+            task.on_progress(moment.progress)
+            yield moment
+
+    needed = estimate(run.graph, run.params).bytes
+    jobs.submit(("grow", run, content, name), work, again=True, memory=needed)
+
+
+def form(run: Run, picture: Picture) -> None:
+    what = "edges" if run.graph.sequences is None else "sequences"
+    st.subheader(f"Add {what}, without training again", anchor=False)
+    st.caption(
+        "Walks start only from the new nodes. The old vectors stay exactly as they are, so a "
+        "classifier that was trained on them keeps working."
+    )
+    if run.params.engine != "native":
+        st.info("Only a run of the native engine can grow. Choose that in the Playground.")
+        return
+
+    def paste() -> None:
+        if text := st.session_state[TEXT].strip():
+            _start(run, picture, text.encode())
+        else:
+            st.toast(f"Type or paste some {what} first, or try the example.")
+
+    def example() -> None:
+        st.session_state[TEXT] = example_edges(run.graph)
+        paste()
+
+    def upload() -> None:
+        if file := st.session_state[FILE]:
+            _start(run, picture, file.getvalue(), file.name)
+
+    hint = f"newcomer, {run.nodes[0]}\nnewcomer, {run.nodes[1]}"
+    st.text_area(f"New {what}, one a line", placeholder=hint, height=140, key=TEXT, **KEPT)
+    with st.container(horizontal=True):
+        st.button("Add them", on_click=paste, type="primary", icon=":material/add:")
+        st.button("Try an example", on_click=example)
+    st.file_uploader("Or a file of them", key=FILE, on_change=upload)
+
+
+def outcome(run: Run, grown: Run) -> None:
+    assert grown.newcomers is not None
+    graph, placed = grown.graph, len(grown.newcomers)
+    st.subheader(f"{count(placed, 'newcomer')} placed", anchor=False)
+    added = plain(graph.report.notes[-1])
+    st.markdown(f"{added} It took {grown.seconds:.2f} s, and no old vector has changed.")
+    with st.container(horizontal=True):
+        st.button("Keep", on_click=_keep, args=[grown], type="primary", icon=":material/check:")
+        st.button("Discard", on_click=jobs.forget, args=["grow"])
+    st.caption("Keeping makes this the current graph and run, on every page.")
+    if not placed:
+        st.info("These edges only join old nodes. To learn from them, keep them and train again.")
+        return
+    table = soon(("newcomers", grown), lambda _: describe_newcomers(run, grown), "Describing")
+    if table is not None:
+        _newcomers(grown, table)
+
+
+def _newcomers(grown: Run, table: pd.DataFrame) -> None:
+    assert grown.newcomers is not None
+    if adrift := int((~table.joined).sum()):
+        st.warning(
+            f"No path ties {count(adrift, 'newcomer')} to an old node, so where they land means "
+            "nothing. Check the spelling of the ids."
+        )
+    columns = {"Nearest old node": pd.Series(names_of(grown.graph, table.nearest), table.index)}
+    if "predicted" in table:
+        columns["Predicted"] = table.predicted
+    columns = {name: values.where(table.joined) for name, values in columns.items()}
+    rows, formats = table.index.to_numpy(), {"Edges": WHOLE}
+    node_list(grown.graph, rows, columns | {"Edges": table.edges}, key="new", formats=formats)
+    if len(table) < len(grown.newcomers):
+        st.caption(f"A random {len(table):,} of the newcomers are drawn and listed.")
+
+
+def _keep(grown: Run) -> None:
+    state.set_graph(grown.graph)
+    state.set_run(replace(grown, graph=state.current_graph()))
+    st.session_state[TEXT] = ""
+    st.toast("The grown graph and its vectors are now current.")
+
+
+def settling(run: Run, picture: Picture, moments: list[Moment]) -> dict[str, Any]:
+    """The picture as it is, then with the newcomers at each moment."""
+    exact, note = picture.method == "vectors", left_out(run, picture)
+    if not moments or not len(moments[0].rows):
+        frames = [Frame(picture.points, picture.caption)]
+        return scatter_data(run.graph, frames, rows=picture.rows, note=note, axes=exact)
+    frames = []
+    for moment in moments:
+        new = moment.vectors if exact else place_among(picture.points, moment.anchors)
+        frames.append(Frame(np.vstack([picture.points, new]), f"{moment.progress:.0%} settled"))
+    note = note if exact else f"A newcomer is drawn amid its nearest old vectors. {note}"
+    newcomers = moments[0].rows
+    rows = np.concatenate([picture.rows, newcomers])
+    return scatter_data(
+        moments[0].graph, frames, rows=rows, highlight=newcomers, note=note, axes=exact, steady=True
+    )

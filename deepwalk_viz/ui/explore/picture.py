@@ -1,0 +1,180 @@
+"""The projection that the sections share: its controls, its points and their colours."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from deepwalk_viz.analysis.communities import detect_communities
+from deepwalk_viz.analysis.geometry import JUDGED_NODES, faithfulness, sample
+from deepwalk_viz.analysis.neighbours import cosines_to, highest, usual_count
+from deepwalk_viz.analysis.predictions import predict
+from deepwalk_viz.analysis.scoring import can_score
+from deepwalk_viz.analysis.surroundings import NEAREST
+from deepwalk_viz.graph import Graph
+from deepwalk_viz.report import count
+from deepwalk_viz.run import Run
+from deepwalk_viz.ui import projections
+from deepwalk_viz.ui.components import chart
+from deepwalk_viz.ui.explore.widgets import soon
+from deepwalk_viz.views import colouring
+from deepwalk_viz.views.geometry_figures import faithfulness_curve
+from deepwalk_viz.views.scatter import Frame, scatter_data
+
+MOST_POINTS = 100_000
+METHODS = {"umap": "UMAP", "pca": "PCA", "vectors": "The vectors themselves"}
+ATTRIBUTE = "Attribute: "
+KEPT: dict[str, Any] = {"persist_state": "session"}
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    rows: np.ndarray
+    points: np.ndarray
+    method: str  # as drawn, which is PCA while UMAP is on its way
+
+    @property
+    def caption(self) -> str:
+        return METHODS[self.method]
+
+
+def method_controls() -> dict[str, Any]:
+    """The keywords for `project`."""
+    method = st.segmented_control(
+        "Projection",
+        ["umap", "pca"],
+        default="umap",
+        required=True,
+        format_func=METHODS.__getitem__,
+        label_visibility="collapsed",
+        key="explore method",
+        **KEPT,
+    )
+    with st.popover("UMAP settings", disabled=method != "umap"), st.container(width=300):
+        neighbours = st.slider("Neighbours", 2, 100, 15, key="explore neighbours", **KEPT)
+        st.caption("Few bring out small groups; many, the overall shape.")
+        distance = st.slider("Minimum distance", 0.0, 1.0, 0.1, 0.05, key="explore gap", **KEPT)
+        st.caption("How tightly points may pack.")
+        seed = st.number_input("Seed", 0, 2**32 - 1, 0, key="explore seed", **KEPT)
+        st.caption("What changes with the seed is UMAP's doing, not the vectors'.")
+    return {"method": method, "n_neighbors": neighbours, "min_dist": distance, "seed": seed}
+
+
+def dimensions_control() -> int:
+    return st.segmented_control(
+        "Dimensions",
+        [2, 3],
+        default=2,
+        required=True,
+        format_func="{}D".format,
+        label_visibility="collapsed",
+        key="explore dimensions",
+        **KEPT,
+    )
+
+
+def picture_of(run: Run, settings: dict[str, Any], dimensions: int = 2) -> Picture:
+    rows = sample(np.flatnonzero(run.trained), MOST_POINTS)
+    drawn = projections.projected(run, kind="explore", rows=rows, dimensions=dimensions, **settings)
+    return Picture(rows, *drawn)
+
+
+def left_out(run: Run, picture: Picture) -> str:
+    trained, notes = int(run.trained.sum()), []
+    if len(picture.rows) < trained:
+        notes.append(f"A random sample of {len(picture.rows):,} of the {trained:,} nodes.")
+    if trained < len(run.graph):
+        notes.append(f"Not shown: {count(len(run.graph) - trained, 'node')} without edges.")
+    return " ".join(notes)
+
+
+def map_data(
+    run: Run, picture: Picture, color: colouring.Colouring, row: int | None
+) -> dict[str, Any]:
+    """The picture for the scatter, with one node and its nearest vectors ringed."""
+    ringed, note = [], left_out(run, picture)
+    if row is not None and run.trained[row]:
+        ringed = [row, *highest(cosines_to(run, row), NEAREST)]
+        note += " The chosen node is not among them." * (row not in picture.rows)
+    return scatter_data(
+        run.graph,
+        [Frame(picture.points, picture.caption)],
+        rows=picture.rows,
+        color=color,
+        highlight=ringed,
+        note=note,
+        lasso=True,
+        axes=picture.method == "vectors",
+    )
+
+
+def show_faithfulness(run: Run, picture: Picture) -> None:
+    table = soon(
+        ("faithfulness", run, hash(picture.points.tobytes())),
+        lambda _: faithfulness(run, picture.rows, picture.points),
+        "Checking the picture",
+    )
+    if table is None:
+        return
+    k = usual_count(len(picture.rows))
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown(
+            f"This picture keeps **{table.kept[k]:.0%}** of a node's {count(k, 'nearest vector')} "
+            "nearest to it.",
+            width="content",
+        )
+        more = st.popover("How faithful is that?", type="tertiary", key="faith", on_change="rerun")
+    if more.open:
+        with more, st.container(width=420):
+            chart(faithfulness_curve(table), key="faithfulness")
+            st.caption(
+                "Each node's nearest points in the picture are compared with its nearest vectors, "
+                f"by cosine, for up to {JUDGED_NODES:,} nodes. No flat picture keeps them all: "
+                "trust the lists over the picture, and read little into the gaps between islands."
+            )
+
+
+def predictions_of(run: Run) -> pd.DataFrame | None:
+    if not can_score(run.graph.labels):
+        return None
+    return soon(("predictions", run), lambda _: predict(run), "Predicting classes")
+
+
+def colour_control(graph: Graph) -> str:
+    choices = ["Label"] * bool(graph.labels)
+    choices += ["Prediction", "Right or wrong"] * can_score(graph.labels)
+    choices += ["Community", "Degree"]
+    if graph.attributes is not None:
+        choices += [ATTRIBUTE + name for name in graph.attributes]
+    return colour_menu(choices)
+
+
+def colour_menu(choices: list[str]) -> str:
+    st.markdown("Colour by", width="content")
+    return st.selectbox(
+        "Colour by",
+        choices,
+        label_visibility="collapsed",
+        width=170,
+        key=f"explore colour {hash(tuple(choices))}",
+        **KEPT,
+    )
+
+
+def colours(graph: Graph, choice: str, predictions: pd.DataFrame | None) -> colouring.Colouring:
+    """By label until what was chosen has been worked out."""
+    found = None
+    if choice == "Degree":
+        found = colouring.by_degree(graph)
+    elif choice == "Community":
+        found = soon(("colours", graph), lambda _: detect_communities(graph), "Finding communities")
+    elif choice.startswith(ATTRIBUTE) and graph.attributes is not None:
+        cells = graph.attributes[choice.removeprefix(ATTRIBUTE)]
+        found = soon(("colours", graph, choice), lambda _: colouring.by_attribute(cells), "Reading")
+    elif choice == "Prediction" and graph.labels and predictions is not None:
+        return colouring.by_prediction(graph.labels, predictions)
+    elif choice == "Right or wrong" and predictions is not None:
+        return colouring.by_correctness(predictions)
+    return found or graph.labels

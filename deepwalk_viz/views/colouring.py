@@ -1,0 +1,67 @@
+"""The ways to colour nodes: by classes of some kind, or along a scale."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from deepwalk_viz.graph import Graph
+from deepwalk_viz.io.classes import make_labels
+from deepwalk_viz.labels import Labels
+from deepwalk_viz.views import theme
+from deepwalk_viz.views.scatter import Scale
+
+Colouring = Labels | Scale | None
+
+MOST_CATEGORIES = 60
+MOST_CODES = 10  # with no more different numbers than this, they are taken to be codes
+
+
+def by_degree(graph: Graph) -> Scale:
+    return Scale("Edges", graph.degrees, log=bool(graph.degrees.max() > 30))
+
+
+def by_prediction(labels: Labels, predictions: pd.DataFrame) -> Labels:
+    """Each node's most probable class, in that class's own colour."""
+    return _single(labels.classes, pd.Index(labels.classes).get_indexer(predictions.predicted))
+
+
+def by_correctness(predictions: pd.DataFrame) -> Labels:
+    return _single(("Right", "Wrong"), (~predictions.correct).to_numpy(int, na_value=-1))
+
+
+def by_attribute(cells: pd.Series) -> Colouring:
+    """A scale for a column of numbers; otherwise its commonest values as classes."""
+    filled = cells[cells != ""]
+    sizes = filled.value_counts()
+    numbers = pd.to_numeric(cells.where(cells != ""), errors="coerce")
+    # A few cells such as "n/a" do not make a column of numbers into categories.
+    if numbers.nunique() > MOST_CODES and numbers.count() >= 0.8 * len(filled):
+        return Scale(str(cells.name), numbers.to_numpy(float, na_value=np.nan))
+    if len(sizes) > MOST_CATEGORIES:
+        kept = sizes.index[: MOST_CATEGORIES - 1]
+        filled = filled.where(filled.isin(kept), f"({len(sizes) - len(kept):,} rarer values)")
+    return make_labels(len(cells), filled.index.to_numpy(), filled) or _single(
+        (), np.full(len(cells), -1)
+    )
+
+
+def main_class(labels: Labels | None, rows: np.ndarray) -> np.ndarray:
+    """For marks of one colour: each row's rarest class, which says most about it, or -1."""
+    main = np.full(len(rows), -1)
+    if labels:
+        place, column = labels.matrix[rows].nonzero()
+        order = np.lexsort((labels.sizes[column], place))
+        places, firsts = np.unique(place[order], return_index=True)
+        main[places] = column[order][firsts]
+    return main
+
+
+def node_colors(labels: Labels | None, rows: np.ndarray) -> list[str]:
+    plain = theme.UNLABELLED if labels else theme.PLAIN
+    return [plain if index < 0 else theme.class_color(index) for index in main_class(labels, rows)]
+
+
+def _single(classes: tuple[str, ...], columns: np.ndarray) -> Labels:
+    rows = np.flatnonzero(columns >= 0)
+    entries = (np.ones(len(rows), bool), (rows, columns[rows]))
+    return Labels(classes, sparse.csr_array(entries, shape=(len(columns), len(classes))))

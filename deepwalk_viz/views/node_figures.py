@@ -1,0 +1,175 @@
+"""Figures of particular nodes: a cloud in three dimensions, a neighbourhood, a region's classes."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from deepwalk_viz.analysis.surroundings import MOST_HOPS, Surroundings
+from deepwalk_viz.graph import Graph
+from deepwalk_viz.labels import Labels
+from deepwalk_viz.report import count
+from deepwalk_viz.views import theme
+from deepwalk_viz.views.colouring import MOST_CATEGORIES, Colouring, main_class, node_colors
+from deepwalk_viz.views.lesson.graphs import BARE, segments
+from deepwalk_viz.views.scatter import Scale
+
+MOST_BARS = 8
+
+
+def cloud(
+    graph: Graph, rows: np.ndarray, points: np.ndarray, color: Colouring, chosen: int | None = None
+) -> go.Figure:
+    """These rows at their points in three dimensions, with the row `chosen` marked."""
+    axis = {"title": "", "showticklabels": False, "showspikes": False, "showbackground": False}
+    axis |= {"gridcolor": theme.GRID, "zeroline": False}
+    figure = theme.figure(
+        scene={"xaxis": axis, "yaxis": axis, "zaxis": axis, "aspectmode": "data"},
+        scene_camera_eye={"x": 1.2, "y": 1.2, "z": 0.8},
+        legend={"y": 0, "yanchor": "top", "itemsizing": "constant", "maxheight": 70},
+        margin={"l": 0, "r": 0, "t": 0, "b": 0},
+    )
+    names = np.array([theme.escape(graph.display_names[row]) for row in rows.tolist()], object)
+    size = float(np.clip(60 / len(rows) ** 0.4, 1.5, 7))
+
+    def add(which: Any, marker: dict[str, Any], name: str = "", **more: Any) -> None:
+        x, y, z = points[which].T
+        trace = {"mode": "markers", "hoverinfo": "text+name" if name else "text"} | more
+        marker = {"size": size} | marker
+        figure.add_scatter3d(
+            x=x,
+            y=y,
+            z=z,
+            text=names[which],
+            marker=marker,
+            name=name,
+            showlegend=bool(name),
+            **trace,
+        )
+
+    if isinstance(color, Scale):
+        values = color.values[rows]
+        known = np.isfinite(values)
+        add(known, _ramp(color, values[known]), customdata=values[known], hovertemplate=_VALUE)
+        add(~known, {"color": theme.UNLABELLED})
+    elif color is None:
+        add(slice(None), {"color": theme.PLAIN})
+    else:
+        main = main_class(color, rows)
+        shown = np.intersect1d(np.argsort(-color.sizes)[:MOST_CATEGORIES], main)
+        for index in shown:
+            add(
+                main == index,
+                {"color": theme.class_color(index)},
+                theme.escape(color.classes[index]),
+            )
+        if (rest := ~np.isin(main, shown)).any():
+            add(
+                rest, {"color": theme.UNLABELLED}, "others" if main[rest].max() >= 0 else "no label"
+            )
+    if chosen is not None:
+        mark = {"color": theme.ACCENT, "size": size + 6, "symbol": "diamond"}
+        add(rows == chosen, mark, mode="markers+text", textfont={"size": 15, "weight": 600})
+    return figure
+
+
+_VALUE = "%{text}: %{customdata:,.4~g}<extra></extra>"
+
+
+def _ramp(scale: Scale, values: np.ndarray) -> dict[str, Any]:
+    bar: dict[str, Any] = {"title": theme.escape(scale.title), "thickness": 10, "len": 0.5}
+    if scale.log:
+        ticks = np.unique(np.geomspace(values.min(), values.max(), 5).round())
+        bar |= {"tickvals": np.log(ticks), "ticktext": [f"{tick:,.0f}" for tick in ticks]}
+        values = np.log(values)
+    return {"color": values, "colorscale": theme.SEQUENTIAL, "colorbar": bar | {"outlinewidth": 0}}
+
+
+def neighbourhood(graph: Graph, around: Surroundings) -> go.Figure:
+    """The node among its neighbours, with its nearest vectors ringed. `customdata` is the row."""
+    rows, points = around.drawn, around.points
+    figure = theme.figure(xaxis=BARE, yaxis=BARE, showlegend=False, margin={"t": 0, "b": 0})
+    own = (rows[around.edges] == around.row).any(axis=1)
+    for edges, alpha, width in ((around.edges[~own], 0.22, 1), (around.edges[own], 0.7, 1.3)):
+        color = theme.translucent(theme.MUTED, alpha)
+        figure.add_trace(segments(*points[edges.T], color=color, width=width))
+
+    near, centre = np.isin(rows, around.nearest), rows == around.row
+    ring = {"symbol": "circle-open", "size": 20, "color": theme.ACCENT, "line_width": 1.5}
+    figure.add_scatter(
+        x=points[near, 0], y=points[near, 1], mode="markers", marker=ring, hoverinfo="skip"
+    )
+    names = [graph.display_names[row] for row in rows]
+    named = near | centre | (len(rows) <= 16)
+    marker = {
+        "size": np.where(centre, 24, 12),
+        "color": node_colors(graph.labels, rows),
+        "symbol": [theme.class_symbol(max(index, 0)) for index in main_class(graph.labels, rows)],
+        "opacity": 1,
+        "line_width": 0,
+    }
+    figure.add_scatter(
+        x=points[:, 0],
+        y=points[:, 1],
+        mode="markers+text",
+        marker=marker,
+        text=[_short(name) if on else "" for name, on in zip(names, named, strict=True)],
+        textposition="top center",
+        textfont={"size": 12, "weight": np.where(centre, 700, 400).tolist()},
+        cliponaxis=False,
+        customdata=rows.tolist(),
+        hovertext=[_about(graph, around, place) for place in range(len(rows))],
+        hoverinfo="text",
+        unselected_marker_opacity=1,
+    )
+    return figure
+
+
+def _about(graph: Graph, around: Surroundings, place: int) -> str:
+    row, hops = around.drawn[place], int(around.hops[place])
+    lines = [graph.display_names[row], *(graph.labels.of(row)[:5] if graph.labels else [])]
+    if row != around.row:
+        far = count(hops, "hop") if hops > 0 else f"not within {MOST_HOPS} hops"
+        lines.append(f"{far}, similarity {around.cosines[row]:.2f}")
+    return "<br>".join(map(theme.escape, lines))
+
+
+def _short(name: str) -> str:
+    return theme.escape(name if len(name) < 19 else name[:17] + "…")
+
+
+def class_mix(labels: Labels, rows: np.ndarray) -> go.Figure:
+    """The share of these rows in their commonest classes, beside that of the whole graph."""
+    sizes = np.bincount(labels.matrix[rows].indices, minlength=len(labels.classes))
+    order = np.argsort(-sizes, kind="stable")[: min(MOST_BARS, np.count_nonzero(sizes))]
+    places, shares = list(range(len(order))), sizes[order] / len(rows)
+    overall = labels.sizes[order] / labels.matrix.shape[0]
+    ticks = [
+        f"{_short(labels.classes[index])}  <b>{share:.0%}</b>"
+        for index, share in zip(order, shares, strict=True)
+    ]
+    figure = theme.figure(
+        height=64 + 24 * len(order),
+        xaxis={"tickformat": ".0%", "rangemode": "tozero", "fixedrange": True},
+        yaxis={"tickvals": places, "ticktext": ticks, "autorange": "reversed", "showgrid": False},
+        legend={"x": 1, "xanchor": "right", "itemclick": False},
+        margin={"t": 24},
+    )
+    figure.add_bar(
+        x=shares,
+        y=places,
+        orientation="h",
+        marker_color=[theme.class_color(index) for index in order],
+        hovertext=[f"{theme.escape(labels.classes[i])}: {sizes[i]:,}" for i in order],
+        hoverinfo="text",
+        showlegend=False,
+    )
+    return figure.add_scatter(
+        x=overall,
+        y=places,
+        mode="markers",
+        name="share in the whole graph",
+        marker={"symbol": "line-ns", "size": 14, "line": {"width": 2.5, "color": theme.MUTED}},
+        hovertemplate="%{x:.1%} of the whole graph<extra></extra>",
+        showlegend=True,
+    )

@@ -1,0 +1,109 @@
+"""Adding edges to a graph, and placing the new nodes in its picture."""
+
+from dataclasses import replace
+from io import BytesIO
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as some
+
+import deepwalk_viz as dw
+from deepwalk_viz.analysis.results import python_lines
+from deepwalk_viz.analysis.settling import describe_newcomers, example_edges, place_among, settle
+from deepwalk_viz.io.archive import load_run, save_run
+from deepwalk_viz.io.growing import add_edges
+
+PAIRS = some.lists(some.lists(some.integers(0, 9), min_size=2, max_size=2, unique=True), min_size=1)
+
+
+def edges_of(graph):
+    return {(graph.nodes[a], graph.nodes[b]): w for (a, b), w in graph.adjacency.todok().items()}
+
+
+def as_text(pairs):
+    return "".join(f"{a},{b}\n" for a, b in pairs)
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(PAIRS, PAIRS, some.booleans())
+def test_adding_edges_is_reading_them_all_at_once(old, new, directed):
+    new = [*new, [new[0][0], 99]]
+    graph = dw.read_graph(as_text(old), directed=directed)
+    grown = add_edges(graph, as_text(new))
+    assert edges_of(grown) == edges_of(dw.read_graph(as_text(old + new), directed=directed))
+    assert grown.nodes[: len(graph)] == graph.nodes and grown.directed == directed
+    assert (grown.report.nodes, grown.report.edges) == (len(grown), grown.edge_count)
+
+
+def test_repeating_an_edge_never_adds_to_its_weight():
+    graph = dw.read_graph("from,to,weight\np,q,0.1\nq,r,5\n")
+    assert edges_of(add_edges(graph, "p,q\nr,s\n"))["q", "p"] == 0.1
+    whole = edges_of(add_edges(graph, "from,to,weight\np,q,0.1\nq,r,2\nr,s,7\n"))
+    assert (whole["q", "p"], whole["r", "q"], whole["s", "r"]) == (0.1, 2, 7)
+    with pytest.raises(dw.InputError, match="already"):
+        add_edges(graph, "r,q\n")
+
+
+def test_labels_names_and_attributes_stay_and_a_name_finds_its_node():
+    people = "id,name,class,age\n1,Ann,red,30\n2,Bob,blue,41\n3,Bob,red,52\n4,Dee,blue,63\n"
+    graph = replace(dw.read_graph("1,2\n2,3\n3,4\n", people), names=("Ann", "Bob", "Bob", "Dee"))
+    grown = add_edges(graph, "Eve,Ann\nEve,3\n")
+    assert grown.nodes == ("1", "2", "3", "4", "Eve") and grown.names[-2:] == ("Dee", "Eve")
+    assert grown.adjacency[[4]].indices.tolist() == [0, 2]
+    assert [grown.labels.of(row) for row in (1, 4)] == [["blue"], []]
+    assert grown.attributes.age.tolist() == ["30", "41", "52", "63", ""]
+    with pytest.raises(dw.InputError, match="Several nodes"):
+        add_edges(graph, "Eve,Bob\n")
+
+
+def test_new_edges_are_read_as_the_graph_was():
+    columns = {"header": True, "source_column": "payer", "target_column": "payee"}
+    graph = dw.read_graph("bank,payer,payee\nX,Ann,Bob\nY,Bob,Cy\n", **columns)
+    assert add_edges(graph, "bank,payer,payee\nZ,Cy,Dee\n").nodes == ("Ann", "Bob", "Cy", "Dee")
+    # Alone, this first line would pass for a header.
+    graph = dw.read_graph("x,user\nuser,y\n")
+    assert add_edges(graph, "customer,user\nw,x\n").nodes[3:] == ("customer", "w")
+    assert add_edges(graph, "source,target\nw,x\n").nodes[3:] == ("w",)
+
+
+def test_a_graph_of_sequences_takes_sequences():
+    grown = add_edges(dw.read_graph("a b c\nc a\n", format="sequences"), "c d a\n")
+    assert [grown.nodes[row] if row >= 0 else "." for row in grown.sequences] == list("abc.ca.cda.")
+
+
+def test_a_grown_sample_no_longer_passes_for_the_sample(karate):
+    grown = karate.update(add_edges(karate.graph, "new,0\n"))
+    assert "load_sample" not in python_lines(grown)
+    save_run(grown, file := BytesIO())
+    assert load_run(file).graph.digest == grown.graph.digest
+
+
+def test_the_example_adds_only_new_nodes_whatever_the_ids():
+    graph = dw.from_networkx(nx.cycle_graph(["new-1", "Smith, J.", 'the "boss"', "a b", "007"]))
+    grown = add_edges(graph, example_edges(graph))
+    assert grown.nodes[5:] == tuple(f"new-{number}" for number in range(2, 7))
+    assert grown.degrees[5:].tolist() == [3] * 5
+
+
+def test_newcomers_settle_beside_their_friends(digits):
+    graph, plotted = digits.graph, np.arange(0, 1797, 2)
+    hosts = [0, 1, 2, 3, 4]
+    ties = [(f"n{host}", friend) for host in hosts for friend in graph.adjacency[[host]].indices]
+    moments = list(settle(digits, add_edges(graph, as_text([*ties, ("far", "off")])), plotted))
+    last = moments[-1]
+    assert len(moments) > 2 and not any(moment.run for moment in moments[:-1])
+    assert np.array_equal(last.run.vectors[:1797], digits.vectors)
+
+    table = describe_newcomers(digits, last.run)
+    expected = [graph.labels.of(host)[0] for host in hosts]
+    assert table.joined.tolist() == [True] * 5 + [False] * 2
+    assert table.predicted.tolist()[:5] == expected
+    assert [graph.labels.of(row)[0] for row in plotted[last.anchors[:5, 0]]] == expected
+
+
+def test_a_newcomer_is_not_drawn_in_the_gap_between_islands():
+    points = np.array([[0, 0], [100, 0], [1, 1], [0, 1], [101, 1]], float)
+    (x, _), (alone, _) = place_among(points, np.array([[0, 1, 2, 3, 4], [1, 1, 1, 1, 1]]))
+    assert x < 5 and alone == pytest.approx(100)
