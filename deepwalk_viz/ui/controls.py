@@ -42,9 +42,9 @@ def sample_picker(**options: Any) -> None:
         except InputError as error:
             st.toast(plain(error), icon=":material/error:", duration="infinite")
 
-    mirror = mirror(f"sample {titles.get('')}", current, choose)
+    binding = mirror(f"sample {titles.get('')}", current, choose)
     index = list(titles).index(current)
-    st.selectbox("Graph", titles, index, format_func=titles.__getitem__, **mirror, **options)
+    st.selectbox("Graph", titles, index, format_func=titles.__getitem__, **binding, **options)
 
 
 def slider(name: str) -> None:
