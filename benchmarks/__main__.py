@@ -4,7 +4,18 @@ import sys
 from importlib import import_module
 from itertools import groupby
 
-TOPICS = "training quality scale updating reading scoring sweeping live classroom features".split()
+TOPICS = [
+    "training",
+    "quality",
+    "scale",
+    "updating",
+    "reading",
+    "scoring",
+    "sweeping",
+    "live",
+    "classroom",
+    "features",
+]
 
 for topic in sys.argv[1:] or TOPICS:
     if topic not in TOPICS:

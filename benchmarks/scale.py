@@ -18,7 +18,11 @@ from deepwalk_viz.model.cost import estimate
 SIZES = ((10_000, 26_000), (100_000, 260_000), (1_138_499, 2_990_443))  # the last is YouTube's
 COMMAND = Path(sys.executable).with_name("deepwalk-viz")
 # A forked child starts with its parent's peak memory, so a small process stands in between.
-MEASURE = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def write_edges(graph: dw.Graph, path: Path) -> None:

@@ -4,11 +4,13 @@ import math
 from typing import NamedTuple
 
 import joblib
+import numpy as np
 import psutil
 
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.model.tables import row_width
+from deepwalk_viz.model.simd import LANES
+from deepwalk_viz.model.tables import NOISE_NODES, row_width
 from deepwalk_viz.model.walks import Walker
 from deepwalk_viz.params import Params
 
@@ -39,13 +41,15 @@ def spare_rows(nodes: int, workers: int) -> int:
     return 0 if workers == 1 else min(2 * nodes * workers, MAX_SPARE_ROWS)
 
 
-def _nanoseconds_per_walk(nodes: int, params: Params, length: int) -> float:
-    pairs = min(params.window + 1, length - 1)
-    questions = pairs * (2 if params.objective == "negative" else math.log2(nodes + 1))
-    width = row_width(params.dimensions)
+def _nanoseconds_per_walk(nodes: int, params: Params, length: float) -> float:
+    """On one core; fitted to the machine in docs/performance.md."""
+    pairs, negative = min(params.window + 1, length - 1), params.objective == "negative"
     if params.engine == "gensim":
-        return length * (300 + questions * (35 + 0.35 * width))
-    return length * (100 + questions * (2 + 0.07 * width))
+        questions = pairs * (2 if negative else math.log2(nodes + 1))
+        return length * (300 + questions * (30 + 0.35 * params.dimensions))
+    classifiers = 2 + NOISE_NODES if negative else math.log2(nodes + 1)
+    vectors = row_width(params.dimensions) / LANES
+    return length * (100 + classifiers * (10 + vectors + pairs * (1 + 0.38 * vectors)))
 
 
 def walks_per_round(walker: Walker) -> int:
@@ -53,13 +57,26 @@ def walks_per_round(walker: Walker) -> int:
     return max(1, int(ROUND_NANOSECONDS / each))
 
 
+def _walks_and_length(graph: Graph, params: Params) -> tuple[int, float]:
+    """How many walks a pass has, and their mean length."""
+    if graph.sequences is not None:
+        count = int((graph.sequences < 0).sum())
+        return count, len(graph.sequences) / count - 1
+    if not graph.directed:
+        return len(graph), params.walk_length
+    starts = np.linspace(0, len(graph) - 1, 256).astype(np.int64)  # dead ends cut walks short
+    sample = Walker(graph, params).walks(np.arange(len(starts)), starts).nodes
+    return len(graph), float((sample >= 0).sum()) / len(starts)
+
+
 def estimate(graph: Graph, params: Params) -> Estimate:
-    """Time and memory of a run, from a model fitted to the machine in docs/performance.md."""
+    """The time and the memory that a run adds, once the trainer is compiled."""
     n, workers = len(graph), choose_workers(graph, params)
-    each = _nanoseconds_per_walk(n, params, params.walk_length)
-    seconds = n * params.walks_per_node * each * 1e-9 / min(workers, cores())
-    rows = 3 * n + spare_rows(n, workers)
-    return Estimate(seconds, rows * row_width(params.dimensions) * 4 + 150 * n)
+    walks, length = _walks_and_length(graph, params)
+    work = walks * params.walks_per_node * _nanoseconds_per_walk(n, params, length) * 1e-9
+    rows = 3 * n + spare_rows(n, workers) // 2  # Φ, Ψ and a snapshot; few spare rows are used
+    size = 4 * rows * row_width(params.dimensions) + 200 * n + 16 * graph.adjacency.nnz
+    return Estimate(work / min(workers, cores()), size)
 
 
 def check_fits(graph: Graph, params: Params) -> None:
