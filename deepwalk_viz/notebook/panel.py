@@ -22,7 +22,7 @@ from deepwalk_viz.views.theme import PLOTLY_CONFIG
 from deepwalk_viz.views.walk_player import walk_player_data
 from deepwalk_viz.views.wording import duration
 
-HEIGHT, TICK = 430, 0.25
+HEIGHT, CHART_WIDTH, TICK = 430, 350, 0.25
 
 
 class Playground(widgets.VBox):
@@ -55,19 +55,21 @@ class Playground(widgets.VBox):
         self._player = WalkPlayer(self._play, HEIGHT)
         self._scatter = Scatter(self._pick, HEIGHT)
         self._chart = go.FigureWidget(views.score_figure(self._live))
-        self._chart.layout.height = HEIGHT - 70
+        self._chart.update_layout(width=CHART_WIDTH, height=HEIGHT - 40)
         self._chart._config = self._chart._config | PLOTLY_CONFIG | {"displayModeBar": False}
 
-        sliders = [_column(self.controls[n], _small(p.help)) for n, p in PARAMETERS.items()]
+        sliders = [_column(220, self.controls[n], _small(p.help)) for n, p in PARAMETERS.items()]
         actions = [train, self._stop_button, self.controls["seed"], self._progress, self._status]
         self._caption = _small("")
         panels = [
-            _column(_small("Walks: each is read as a sentence"), self._player),
-            _column(self._caption, self._scatter),
-            _column(self._score, *[self._chart] * (self._live.backdrop.split is not None)),
+            _column(320, _small("Walks: each is read as a sentence"), self._player),
+            _column(320, self._caption, self._scatter),
+            _column(CHART_WIDTH, self._score, self._chart, grow=0),
         ]
-        toolbar = widgets.HBox(actions, layout={"flex_flow": "row wrap"})
-        super().__init__([_grid(sliders, 220), toolbar, _grid(panels, 290)])
+        if self._live.backdrop.split is None:
+            panels[-1].children = [self._score]
+        wrap = {"flex_flow": "row wrap", "grid_gap": "10px"}
+        super().__init__([widgets.HBox(row, layout=wrap) for row in (sliders, actions, panels)])
         self._settle()
 
     @property
@@ -215,10 +217,5 @@ def _small(text: str) -> widgets.HTML:
     return widgets.HTML(f'<div style="opacity: 0.7; line-height: 1.4">{text}</div>')
 
 
-def _column(*children: Any) -> widgets.VBox:
-    return widgets.VBox(children, layout={"min_width": "0"})
-
-
-def _grid(children: list[Any], narrowest: int) -> widgets.GridBox:
-    columns = f"repeat(auto-fit, minmax({narrowest}px, 1fr))"
-    return widgets.GridBox(children, layout={"grid_template_columns": columns, "grid_gap": "10px"})
+def _column(width: int, *children: Any, grow: int = 1) -> widgets.VBox:
+    return widgets.VBox(children, layout={"flex": f"{grow} 1 {width}px", "min_width": "0"})

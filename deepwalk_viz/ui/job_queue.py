@@ -70,7 +70,7 @@ class JobQueue:
 
     @property
     def crowded(self) -> bool:
-        return len(self._active) > 2 * self.limits.running
+        return len(self._active) > 6
 
     def submit(
         self, watcher: Watcher, key: Hashable, work: Work, memory: int = 0, last: bool = False

@@ -11,6 +11,7 @@ from deepwalk_viz.ui.visits import current_visit
 from deepwalk_viz.views.wording import duration
 
 Key = tuple[Hashable, ...]
+CROWDED_TICK = 4.0
 REDRAW_SECONDS = 2.5  # a chart is rebuilt at each redraw, and needs time to be seen
 
 queue = JobQueue()
@@ -45,6 +46,11 @@ def forget(kind: Hashable) -> None:
         job.stop()
 
 
+def tick(seconds: float) -> float:
+    """How often to look at a job. Every look takes the one interpreter, so a crowd looks less."""
+    return CROWDED_TICK if queue.crowded else seconds
+
+
 def status(job: Job, label: str) -> str:
     if job.stopped:
         return "Stopping…"
@@ -66,7 +72,7 @@ def show(job: Job, label: str, *, stoppable: bool = True) -> None:
         return
     drawn, drawn_at = len(job.results), time.monotonic()
 
-    @st.fragment(run_every=2 if queue.crowded else 0.5)
+    @st.fragment(run_every=tick(0.5))
     def progress() -> None:
         settled = not drawn or time.monotonic() - drawn_at > REDRAW_SECONDS
         if job.done or (len(job.results) != drawn and settled):

@@ -15,7 +15,7 @@ from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views import live as views
 from deepwalk_viz.views.theme import PLOTLY_CONFIG
 
-QUICK_TICK, SLOW_TICK = 0.3, 1.0
+QUICK_TICK, SLOW_TICK = 0.3, 1.0  # seconds
 _CHART_SOURCE = Path(__file__).with_name("live_chart.js").read_text()
 
 
@@ -23,10 +23,10 @@ def pace() -> tuple[float | None, bool]:
     """Seconds between looks at the run (None if it is at rest), and whether it is training."""
     job, live = state.training_job(), state.current_live()
     if job and not job.done:
-        return SLOW_TICK if job.place or jobs.queue.crowded else QUICK_TICK, True
+        return jobs.tick(QUICK_TICK), True
     if live is None or not live.incomplete or _complete(live).error:
         return None, False
-    return SLOW_TICK if live.awaits_umap or jobs.queue.crowded else QUICK_TICK, False
+    return jobs.tick(SLOW_TICK if live.awaits_umap else QUICK_TICK), False
 
 
 def train_or_stop() -> None:

@@ -16,7 +16,7 @@ def size_of(value: Any, seen: set[int] | None = None) -> int:
         return 0
     seen.add(id(value))
     if isinstance(value, np.ndarray):
-        return value.nbytes
+        return size_of(value.base, seen) if isinstance(value.base, np.ndarray) else value.nbytes
     if hasattr(value, "memory_usage"):
         return int(np.sum(value.memory_usage()))
     if isinstance(value, Mapping):

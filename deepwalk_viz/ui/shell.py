@@ -1,5 +1,6 @@
 """The frame round every page, and the server that shows it."""
 
+import gc
 import tomllib
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
@@ -44,8 +45,7 @@ def page(name: str) -> Any:
 
 def main() -> None:
     """Draw the page that the address names."""
-    present = [name for name in PAGES if (project_folder("pages") / f"{name}.py").exists()]
-    chosen = st.navigation([page(name) for name in present], position="top")
+    chosen = st.navigation([page(name) for name in PAGES], position="top")
     st.set_page_config(page_title=f"{chosen.title} · DeepWalk", layout="wide", page_icon=ICON)
     st.logo(LOGO)
     st.html(STYLE)
@@ -69,7 +69,8 @@ def show_error(error: Exception) -> bool:
 
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
-    umap_process.ready()
+    umap_process.ready()  # starts it compiling
+    gc.freeze()  # spares every later collection a walk through the imported modules
     yield
     jobs.queue.stop_all()
     umap_process.close()
