@@ -29,6 +29,7 @@ from benchmarks.scale import COMMAND, write_edges
 from benchmarks.scoring import plain_f1
 from benchmarks.server import running_app
 from benchmarks.visitor import Visitor
+from deepwalk_viz.analysis.live import is_small
 from deepwalk_viz.analysis.methods import BASELINES
 from deepwalk_viz.analysis.scoring import make_split
 from deepwalk_viz.ui.shell import PAGES
@@ -269,7 +270,8 @@ def pages(embedding: dw.Embedding, folder: Path) -> Iterator[Job]:
         visitor.open()
         visitor.watch_training()  # the server has now compiled what it needs
         visitor.open(**query)
-        visitor.click("Train")
+        if not is_small(embedding.graph, embedding.params):
+            visitor.click("Train")
         visitor.watch_training()
         for name, title in PAGES.items():
             yield (

@@ -1,4 +1,5 @@
 from .analysis.breakdown import break_down as break_down
+from .analysis.comparison import compare as compare
 from .analysis.evaluation import evaluate as evaluate
 from .analysis.links import evaluate_links as evaluate_links
 from .analysis.predictions import predict as predict
@@ -16,6 +17,7 @@ from .graph import Graph as Graph
 from .io.components import largest_component as largest_component
 from .io.convert import from_adjacency as from_adjacency
 from .io.convert import from_networkx as from_networkx
+from .io.growing import add_edges as add_edges
 from .io.read import read_graph as read_graph
 from .io.samples import load_sample as load_sample
 from .model.walks import sample_walks as sample_walks
