@@ -8,8 +8,8 @@ from deepwalk_viz.analysis.predictions import predict
 from deepwalk_viz.analysis.scoring import can_score, require_labels
 from deepwalk_viz.analysis.verdict import verdict
 from deepwalk_viz.run import Run
-from deepwalk_viz.ui import evaluate_sections as sections
 from deepwalk_viz.ui import controls, state
+from deepwalk_viz.ui import evaluate_sections as sections
 from deepwalk_viz.ui.components import chart
 from deepwalk_viz.ui.evaluating import download, open_tab, result_of, show_table, show_verdict
 from deepwalk_viz.views.score_figures import class_bars, confusion_matrix, score_curves

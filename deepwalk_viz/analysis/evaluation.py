@@ -6,7 +6,6 @@ from itertools import islice, product
 from typing import Any
 
 import pandas as pd
-from tqdm.auto import tqdm
 
 from deepwalk_viz.analysis.cores import ShouldStop, Stopped, raise_if, side_by_side
 from deepwalk_viz.analysis.methods import (
@@ -20,6 +19,7 @@ from deepwalk_viz.analysis.scoring import check_fraction, guess, make_split, req
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import LIMITS, Params, one_of, whole_number
+from deepwalk_viz.progress import progress_bar
 from deepwalk_viz.run import Run
 
 Row = dict[str, Any]
@@ -36,7 +36,7 @@ def evaluate(
     baselines: Iterable[str] | str | None = ("majority", "wvrn"),
     seed: int = 0,
     *,
-    progress: bool = False,
+    progress: bool | None = None,
 ) -> pd.DataFrame:
     """Learn from a share of the labelled nodes, and score on the rest.
 
@@ -74,7 +74,7 @@ def evaluate(
             name, embedding.graph, embedding.params, fractions, repeats, seed, run=embedding
         )
     )
-    return pd.DataFrame(list(tqdm(rows, "Scoring", len(methods) * splits, disable=not progress)))
+    return pd.DataFrame(list(progress_bar(rows, "Scoring", len(methods) * splits, progress)))
 
 
 def method_scores(

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
-from tqdm.auto import tqdm
 
 from deepwalk_viz.analysis.baselines import undirected
 from deepwalk_viz.analysis.cores import ShouldStop
@@ -18,6 +17,7 @@ from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model.training import fit
 from deepwalk_viz.params import Params, make_params, whole_number
+from deepwalk_viz.progress import progress_bar
 
 HIDDEN_SHARE, MAX_HIDDEN = 0.1, 10_000
 LINK_METHODS = {"deepwalk": "DeepWalk", "common_neighbours": "Common neighbours"}
@@ -31,7 +31,7 @@ class HeldOut:
 
 
 def evaluate_links(
-    graph: Graph, repeats: int = 3, *, progress: bool = False, **settings: Any
+    graph: Graph, repeats: int = 3, *, progress: bool | None = None, **settings: Any
 ) -> pd.DataFrame:
     """Link prediction by DeepWalk (cosine of the vectors) and by counting common neighbours.
 
@@ -40,7 +40,7 @@ def evaluate_links(
     """
     repeats = whole_number("repeats", repeats, 1, MAX_REPEATS)
     rows = link_scores(graph, make_params(**settings), repeats)
-    return pd.DataFrame(list(tqdm(rows, "Predicting links", 2 * repeats, disable=not progress)))
+    return pd.DataFrame(list(progress_bar(rows, "Predicting links", 2 * repeats, progress)))
 
 
 def link_scores(

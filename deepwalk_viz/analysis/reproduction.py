@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import platformdirs
-from tqdm.auto import tqdm
 
 from deepwalk_viz.analysis.checkpoints import Checkpoints
 from deepwalk_viz.analysis.cores import ShouldStop, Stopped, raise_if, side_by_side
@@ -28,6 +27,7 @@ from deepwalk_viz.io.read import read_graph
 from deepwalk_viz.io.samples import load_sample
 from deepwalk_viz.model.training import fit
 from deepwalk_viz.params import Params, one_of, whole_number
+from deepwalk_viz.progress import progress_bar
 
 CITATION = (
     'Perozzi, Al-Rfou and Skiena, "DeepWalk: Online Learning of Social Representations", KDD 2014'
@@ -70,7 +70,7 @@ def reproduce(
     methods: list[str] | None = None,
     download: bool = False,
     folder: str | Path | None = None,
-    progress: bool = False,
+    progress: bool | None = None,
 ) -> pd.DataFrame:
     """Columns metric, method, fraction, and in percent: published, ours and difference.
 
@@ -80,7 +80,7 @@ def reproduce(
     graph = paper_graph(dataset, file, download)
     repeats = whole_number("repeats", repeats, 1, MAX_REPEATS)
     rows = paper_scores(dataset, graph, repeats, methods, folder)
-    rows = tqdm(rows, TABLES[dataset], row_count(dataset, repeats, methods), disable=not progress)
+    rows = progress_bar(rows, TABLES[dataset], row_count(dataset, repeats, methods), progress)
     return beside_published(dataset, list(rows)).dropna(ignore_index=True)
 
 

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from tqdm.auto import tqdm
 
 from deepwalk_viz.analysis.cores import ShouldStop
 from deepwalk_viz.analysis.evaluation import Row
@@ -23,6 +22,7 @@ from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.params import Params, make_params
+from deepwalk_viz.progress import progress_bar
 
 SEEDS, REPEATS = 3, 5
 MIN_LABELLED = 4  # to learn from, to choose on and to report on
@@ -54,12 +54,12 @@ def find_settings(
     *,
     fraction: float = 0.1,
     scheduler: str | None = None,
-    progress: bool = False,
+    progress: bool | None = None,
     **settings: Any,
 ) -> Finding:
     """Search w, d, γ and t for up to `budget` seconds. The choice is compared with `settings`."""
     findings = search(graph, make_params(**settings), budget, fraction, scheduler=scheduler)
-    *_, last = tqdm(findings, "Trying settings", unit=" settings", disable=not progress)
+    *_, last = progress_bar(findings, "Trying settings", None, progress)
     return last
 
 

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from tqdm.auto import tqdm
 
 from deepwalk_viz.analysis.cores import ShouldStop
 from deepwalk_viz.analysis.evaluation import MAX_REPEATS, Row, as_list, check_fractions
@@ -18,6 +17,7 @@ from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model.cost import cores, estimate
 from deepwalk_viz.params import PARAMETERS, Params, make_params, one_of, whole_number
+from deepwalk_viz.progress import progress_bar
 
 MAX_TRIALS = 10_000
 # The paper's sensitivity figures: F1 against γ and against d, a curve for each labelled share.
@@ -37,7 +37,7 @@ def sweep(
     repeats: int = 3,
     scheduler: str | None = None,
     folder: str | Path | None = None,
-    progress: bool = False,
+    progress: bool | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """Try every combination in `grid`, with the other `settings` as in `embed`.
@@ -58,7 +58,7 @@ def sweep(
     )
     rows = sweep_rows(graph, trials, protocol, scheduler=scheduler, folder=folder)
     total = len(trials) * len(protocol.fractions)
-    return sweep_table(tqdm(rows, "Sweeping", total, disable=not progress))
+    return sweep_table(progress_bar(rows, "Sweeping", total, progress))
 
 
 def plan_trials(

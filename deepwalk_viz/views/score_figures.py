@@ -113,6 +113,7 @@ def confusion_matrix(confusion: pd.DataFrame) -> go.Figure:
         showscale=len(names) > 12,
         colorbar={"tickformat": ".0%", "thickness": 10},
         text=shares.map(_cell_text).to_numpy(),
+        textfont_size=12,
         texttemplate="%{text}" if len(names) <= 12 else "",
         customdata=[[f"{true} predicted as {guess}" for guess in names] for true in names],
         hovertemplate="%{customdata}: %{z:.1%}<extra></extra>",
@@ -144,7 +145,7 @@ def link_bars(scores: pd.DataFrame) -> go.Figure:
 
 def _cell_text(share: float) -> str:
     """Plotly's own choice of text colour cannot see through a translucent cell."""
-    color = "white" if share > 0.55 else theme.MUTED
+    color = "white" if share > 0.55 else "currentColor"
     return f'<span style="color:{color}">{share:.0%}</span>' if share >= 0.005 else ""
 
 

@@ -60,9 +60,10 @@ def test_reproduce_takes_a_mat_file(page, app_url, tmp_path):
     page.goto(f"{app_url}/evaluate?tab=Reproduce+the+paper")
     page.get_by_text("YouTube (Table 4)").click()
     expect(page.get_by_text("Your YouTube file")).to_be_visible()
+    expect(button(page, "Reproduce")).to_be_disabled()
     page.locator("input[type=file]").set_input_files(tmp_path / "youtube.mat")
     button(page, "Reproduce").click()
-    table = downloaded(page, "download Table")
+    table = downloaded(page, re.compile("^Table"))
     assert len(table) == 80 and table.ours.notna().all()
 
 

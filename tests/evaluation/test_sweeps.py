@@ -9,6 +9,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import deepwalk_viz as dw
+from benchmarks.graphs import power_law_graph
 from deepwalk_viz.analysis import search, sweeps, trials
 from deepwalk_viz.params import Params
 from deepwalk_viz.views import sweep_figures
@@ -46,14 +47,14 @@ def test_a_trial_is_embed_then_evaluate(blocks):
         assert [row.micro_f1, row.macro_f1] == pytest.approx(means.tolist())
 
 
-def test_the_table_does_not_depend_on_the_cores(blocks, monkeypatch, forget_trials):
+def test_the_table_does_not_depend_on_the_cores(monkeypatch, forget_trials):
+    graph = power_law_graph(2000, 8000)  # large enough that `embed` would use several workers
     tables = []
     for count in (1, 4):
         forget_trials()
         for module in ("analysis.trials", "model.cost"):
             monkeypatch.setattr(f"deepwalk_viz.{module}.cores", lambda count=count: count)
-        monkeypatch.setattr("deepwalk_viz.model.cost.SMALL_GRAPH", 0)
-        tables.append(timeless(dw.sweep(blocks, GRID, **QUICK)))
+        tables.append(timeless(dw.sweep(graph, GRID, **QUICK)))
     assert tables[0].equals(tables[1])
 
 
