@@ -107,3 +107,11 @@ def test_the_buttons_step_the_trainer_and_the_address_follows():
 @pytest.mark.parametrize(("query", "step"), [("step=0", 1), ("step=99", 7), ("step=two", 1)])
 def test_a_step_that_does_not_exist_gives_the_nearest(query, step):
     assert opened(f"{query}&g=2").session_state["step"] == step
+
+
+@pytest.mark.parametrize("query", ["step=3&centre=40", "step=4&v=33&u=20", "step=5&at=2000"])
+def test_choices_made_on_one_graph_do_not_break_a_smaller_one(query):
+    app = opened(f"{query}&g=2")
+    app.session_state["visit"].graph = awkward_graphs()["dead ends"]
+    assert not app.run().exception
+    assert app.get("plotly_chart")

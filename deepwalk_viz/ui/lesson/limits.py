@@ -140,7 +140,7 @@ def _umap(_graph: Graph, params: Params, areas: slide.Areas) -> None:
         "**A UMAP picture keeps neighbours, not distances.** These made-up vectors lie in a plane, "
         f"so we can see the truth: C is {wide:.0f}× as wide as B, and {far:.0f}× as far from A. "
         "Read groups from such a picture, but not sizes or gaps.",
-        "Take the next seed. UMAP makes the clouds about equally wide, and pushes A and B apart.",
+        "Take the next seed. UMAP always evens out the widths, and pushes A and B apart.",
     )
 
     def project(task: Task) -> np.ndarray:
