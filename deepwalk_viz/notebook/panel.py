@@ -31,7 +31,8 @@ class Playground(widgets.VBox):
     def __init__(self, graph: Graph, params: Params) -> None:
         self.graph, self.params = graph, params
         self.selection: list[str] = []  # the ids that are lassoed, or else the one clicked
-        self._live, self._previous = LiveRun(graph, params), None
+        self._live = LiveRun(graph, params)
+        self._previous: LiveRun | None = None
         self._stop = threading.Event()
         self._trainer: threading.Thread | None = None
         self._drawing = threading.RLock()
@@ -76,7 +77,7 @@ class Playground(widgets.VBox):
     def embedding(self) -> Embedding | None:
         """The newest snapshot, or None before the first run."""
         run = self._live.run
-        return run and Embedding(**vars(run))
+        return Embedding(**vars(run)) if run else None
 
     @property
     def f1(self) -> F1 | None:

@@ -81,10 +81,9 @@ def presets() -> None:
 
 
 def seed_input() -> None:
+    (low, high), seed = LIMITS["seed"], state.current_params().seed
     hint = "The same seed gives the same result."
-    st.number_input(
-        "Seed", *LIMITS["seed"], state.current_params().seed, help=hint, **_bound("seed")
-    )
+    st.number_input("Seed", low, high, seed, help=hint, **_bound("seed"))
 
 
 def rare_settings() -> None:

@@ -1,6 +1,7 @@
 """The parts of the Playground that follow a run as it trains."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +25,11 @@ def pace() -> tuple[float | None, bool]:
     job, live = state.training_job(), state.current_live()
     if job and not job.done:
         return jobs.tick(QUICK_TICK), True
-    if live is None or not live.incomplete or _complete(live).error:
+    if live is None or not live.incomplete:
         return None, False
+    with suppress(InputError):  # the queue is full: ask again at the next look
+        if _complete(live).error:
+            return None, False
     return jobs.tick(SLOW_TICK if live.awaits_umap else QUICK_TICK), False
 
 

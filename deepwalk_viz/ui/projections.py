@@ -31,7 +31,7 @@ def projected(
     count = int((run.trained if rows is None else run.trained[rows]).sum())
     method = method_used((count, run.vectors.shape[1]), method, dimensions)
     if method != "umap":
-        return draw("pca"), method
+        return draw(method="pca"), method
 
     def work(task: Task) -> Iterator[np.ndarray]:
         yield draw(umap=partial(umap_process.umap_elsewhere, should_stop=task.should_stop))
@@ -40,4 +40,4 @@ def projected(
     job = jobs.submit((kind, run, chosen, dimensions, *sorted(options.items())), work)
     doing = "UMAP is being worked out" if umap_process.ready() else "UMAP compiles"
     jobs.show(job, f"Showing PCA while {doing}", stoppable=False)
-    return (draw("pca"), "pca") if job.latest is None else (job.latest, "umap")
+    return (draw(method="pca"), "pca") if job.latest is None else (job.latest, "umap")

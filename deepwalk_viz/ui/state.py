@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from weakref import WeakValueDictionary
@@ -9,6 +10,7 @@ from weakref import WeakValueDictionary
 import streamlit as st
 
 from deepwalk_viz.analysis.live import LiveRun, is_small
+from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.samples import SAMPLES, load_sample
 from deepwalk_viz.model.cost import check_fits, estimate
@@ -141,7 +143,8 @@ def start_training() -> None:
 
 def train_if_small() -> None:
     if not is_up_to_date() and is_small(current_graph(), current_params()):
-        start_training()
+        with suppress(InputError):  # Train is offered instead, and says why it cannot start
+            start_training()
 
 
 def require_run() -> Run:
