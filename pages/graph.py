@@ -54,6 +54,8 @@ with st.grid(3, min_column_width=280):
     with st.container(border=True, height="stretch"):
         st.subheader("Components", anchor=False)
         chart(graph_figures.component_sizes(sizes))
+        if len(sizes) == 1:
+            st.caption("The graph is in one piece.")
         reading.offer_largest_component(graph, sizes)
     with st.container(border=True, height="stretch"):
         st.subheader("Class balance", anchor=False)

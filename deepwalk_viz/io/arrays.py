@@ -36,7 +36,7 @@ def read_mat(data: bytes, options: Options) -> Listing:
                 else (math.prod(shape), "cells")
             )
         )
-    variables = {}
+    variables: dict[str, Any] = {}
     for name, value in loadmat(BytesIO(data), simplify_cells=True).items():
         if not name.startswith("__"):
             variables |= value if isinstance(value, dict) else {name: value}  # a struct's fields

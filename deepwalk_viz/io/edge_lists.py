@@ -4,13 +4,14 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.io.headers import find_header, named_ends, named_weight, surely_weight, words
 from deepwalk_viz.io.listing import Listing, number_nodes, two_mode_ids
 from deepwalk_viz.io.numbers import are_times, check_weights, is_date, is_number, to_numbers
 from deepwalk_viz.io.options import FORMATS, Options, position_of
-from deepwalk_viz.io.rows import BLANK, Rows, tally
+from deepwalk_viz.io.rows import BLANK, SAMPLE, Rows, tally
 from deepwalk_viz.report import Report
 
 _COUNTER = re.compile(r"(edge |link )?(id|index|row|no)|unnamed 0|")
@@ -23,7 +24,7 @@ def table_report(rows: Rows, format: str) -> Report:
         delimiter=rows.delimiter,
         header=rows.header is not None,
         columns=tuple(rows.names[:200]),
-        preview=tuple(tuple(cell[:200] for cell in row[:200]) for row in rows.sample[:8]),
+        preview=tuple(tuple(cell[:200] for cell in row[:200]) for row in rows.sample[:5]),
         skipped=rows.skipped,
     )
 
@@ -162,9 +163,25 @@ def _unnamed_ends(rows: Rows) -> tuple[int, int]:
             "Its first columns hold amounts, not nodes. If it is a matrix, put the names in the "
             "first row and column; if not, choose the source and target columns."
         )
-    if len(columns) > 2 and _is_relation(rows, *(rows.codes(column) for column in columns[:3])):
+    three = [rows.codes(column) for column in columns[:3]]
+    if len(three) == 3 and _is_relation(rows, *three):
         return columns[0], columns[2]
+    if len(three) == 3 and _is_stamp(rows, *three):
+        return columns[1], columns[2]
     return columns[0], columns[1]
+
+
+def _is_stamp(rows: Rows, first: np.ndarray, one: np.ndarray, other: np.ndarray) -> bool:
+    """Whether rows read like "31220 Ann Bob": a number that only rises, then two ends."""
+    stamps = rows.texts[first[:SAMPLE]]
+    if (
+        len(rows) < 8
+        or not stamps.str.fullmatch("[0-9]+").all()
+        or not stamps.astype(float).is_monotonic_increasing
+    ):
+        return False
+    ids = pd.unique(one)
+    return bool(np.isin(ids, other).mean() > 0.5 and np.isin(pd.unique(first), ids).mean() < 0.1)
 
 
 def _is_relation(rows: Rows, one: np.ndarray, middle: np.ndarray, other: np.ndarray) -> bool:

@@ -40,6 +40,8 @@ _UNSUPPORTED = {
     "in GDF format: save it as GraphML or CSV": r"\Anodedef>",
     "in DIMACS format: save it as an edge list": r"^p (edge|sp|col) \d+ \d+",
 }
+_NODE_AND_COLON = re.compile(r"(?m)^([^\s:,;]+) ?:(?=\s|$)")  # Ann: Bob, Cy
+_TUPLE = re.compile(r"(?m)^\(([^(),\n]+,[^()\n]+)\),?\r?$")  # (1, 2)
 _SUFFIXES = {".adjlist": "adjacency_list", ".sif": "sif"}
 
 
@@ -69,23 +71,23 @@ def _list_text(text: str, name: str, options: Options) -> Listing:
             return _TEXT_READERS[format](text, options)
     if not format and (kind := recognise(head, _UNSUPPORTED)):
         raise InputError(f"It is {kind}.")
-    lines = [line for line in head.split("\n")[:50] if line.strip() and line[0] != "#"]
-    if lines and format in (None, "edges") and node_link.EDGE_WITH_DICT.fullmatch(lines[0][:500]):
+    lines = [line for line in head.split("\n")[:50] if line.strip() and line[0] != "#"] or [""]
+    if format in (None, "edges") and node_link.EDGE_WITH_DICT.fullmatch(lines[0][:500]):
         with parsing("a networkx edge list"):
             return node_link.read_edges_with_dicts(text, options)
-    if (
-        lines
-        and format in (None, "adjacency_list")
-        and all(re.match(r"[^\s:,;]+ ?:(\s|$)", line) for line in lines)
-    ):  # "Ann: Bob, Cy"
+    if format in (None, "adjacency_list") and all(map(_NODE_AND_COLON.match, lines)):
         delimiter = "," if "," in head else " "
-        text, format = re.sub(r"(?m)^([^\s:]+) ?:", rf"\1{delimiter}", text), "adjacency_list"
+        text, format = _NODE_AND_COLON.sub(rf"\1{delimiter}", text), "adjacency_list"
         options = replace(options, delimiter=delimiter)
+    elif all(map(_TUPLE.fullmatch, lines)):
+        text = _TUPLE.sub(r"\1", text)
     format = format or _SUFFIXES.get(name[name.rfind(".") :].lower())
     rows = split_text(text, options.delimiter)
     if not format and numbered.has_size_line(rows):
         with parsing(FORMATS["matrix_market"]):
             return numbered.read_matrix_market(text, options)
+    if not format and numbered.is_metis(rows):
+        raise InputError("It is in METIS format: save it as an edge list.")
     return read_table(rows, replace(options, format=format))
 
 

@@ -41,8 +41,8 @@ def named_ends(names: Sequence[str], sure: bool = False) -> tuple[int, int] | No
             partner = [other if word == one else word for word in name]
             if one not in name or partner not in spelt or name == ["1"]:
                 continue
-            rest = set(name) - {one}
-            of_nodes = rest <= NODE_WORDS and (bool(rest) or (len(one) > 1 and one != "start"))
+            rest = [word for word in name if word != one]
+            of_nodes = rest[-1] in NODE_WORDS if rest else len(one) > 1 and one != "start"
             if of_nodes or {column, spelt.index(partner)} == {leading, leading + 1}:
                 return column, spelt.index(partner)
     return None

@@ -216,7 +216,7 @@ def _table_classes(
         column = rules.class_column(table)
         if not column and len(names) == 1 and not rules.name_column(table):
             column = names[0]
-    if not column:
+    if not isinstance(column, str):
         return None, pd.Series([], dtype="str", index=np.array([], int))
     cells = table[column]
     # NA can be North America. It is a missing value among numbers, and in files that R wrote.

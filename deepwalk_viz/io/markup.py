@@ -90,7 +90,7 @@ def read_gexf(text: str, options: Options) -> Listing:
             if tag == "node":
                 nodes.append((element.attrib["id"], facts))
             else:
-                edges.append((own[1], own[2], _DIRECTED.get(way), facts))
+                edges.append((own[1], own[2], _DIRECTED.get(way.lower()), facts))
             element.clear()
         elif tag == "graph":
             directed = _DIRECTED.get(element.get("defaultedgetype", "undirected"))

@@ -24,6 +24,12 @@ def has_size_line(rows: Rows) -> bool:
     return len(first) == 3 and first[0] == first[1] and first[2] == str(len(rows) - 1)
 
 
+def is_metis(rows: Rows) -> bool:
+    """After "nodes edges", line n lists the neighbours of node n without naming it."""
+    first = rows.sample[0] if len(rows) > 5 else []
+    return first[:2] == [str(len(rows) - 1), str(rows.widths[1:].sum() // 2)] and rows.width > 2
+
+
 def read_matrix_market(text: str, options: Options) -> Listing:
     banner = text[:200].lstrip().lower().partition("\n")[0]
     rows = split_text(text.replace("%MatrixMarket", "%% ", 1), " ")

@@ -18,8 +18,8 @@ from deepwalk_viz.io.sources import is_workbook, name_of, open_file, parsing, un
 
 _OF_CLASSES = re.compile(r"(?i)label|group|class|categor|communit|cmty|target|\.clu$|\.content$")
 _OF_NODES = re.compile(r"(?i)node|vert(ex|ices)|attribute|people")
-_OF_EDGES = re.compile(r"(?i)edge|link|\bties\b|relation|^out\.|\.cites$|_A\.txt$")
-_GRAPH_SUFFIX = re.compile(r"(?i)\.(gml|graphml|gexf|net|paj|mtx|mat|npz|sif|adjlist)$")
+_OF_EDGES = re.compile(r"(?i)edge|link|\bties\b|relation|\.cites$|_A\.txt$")
+_GRAPH_SUFFIX = re.compile(r"(?i)^out\.|\.(gml|graphml|gexf|net|paj|mtx|mat|npz|sif|adjlist)$")
 
 
 @dataclass(frozen=True)

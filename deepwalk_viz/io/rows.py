@@ -68,7 +68,7 @@ class Rows:
         texts = iter(self.texts[np.concatenate([self.cells[:0], *codes])].tolist())
         return [list(islice(texts, width)) for width in head.widths.tolist()]
 
-    def row(self, index: int) -> list[str]:
+    def row(self, index: int | np.integer) -> list[str]:
         start = self.starts[index]
         return self.texts[self.cells[start : start + self.widths[index]]].tolist()
 
@@ -149,7 +149,7 @@ def tidy(texts: Any) -> Any:
             for text in texts.filter(foreign).to_pylist()
         ]
         texts = pc.replace_with_mask(texts, foreign, pa.array(composed, texts.type))
-    return pc.utf8_trim(texts, " \t\r\n\0\u3000")
+    return pc.utf8_trim(texts, " \t\r\n\0\x1a\u3000")
 
 
 def rows_from_lists(lists: Iterable[Iterable[Any]]) -> Rows:

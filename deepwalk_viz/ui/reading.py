@@ -94,7 +94,7 @@ def choices(upload: Upload, report: Report) -> None:
                 upload, "weight_column", "Weight", {True: "As in the file", False: "None"}, True
             )
         _choice(upload, "directed", "Direction", {False: "Undirected", True: "Directed"}, False)
-        if labels.layout:
+        if labels.layout or upload.labels:
             layout = _key_of(labels.layout, LABEL_FORMATS)
             _choice(upload, "label_format", "Label layout", _titled(LABEL_FORMATS), layout)
         if labels.columns:
@@ -119,7 +119,10 @@ def preview(report: Report, graph: Graph | None) -> None:
         report.weight_column: "weight",
     }
     if report.source_column or (report.preview and graph is None):
-        names = [f"{name} ({roles[name]})" if name in roles else name for name in report.columns]
+        names = [
+            name if roles.get(name, name.lower()) == name.lower() else f"{name} ({roles[name]})"
+            for name in report.columns
+        ]
         table = pd.DataFrame(report.preview).reindex(columns=range(len(names))).fillna("")
         st.caption("The first rows, as they were split")
         st.dataframe(table.set_axis(names, axis=1), hide_index=True, row_height=26)
@@ -131,7 +134,7 @@ def preview(report: Report, graph: Graph | None) -> None:
             for source, target, weight in zip(sources, edges.indices, edges.data, strict=False)
             if graph.directed or source < target
         ]
-        table = pd.DataFrame(rows[:8], columns=["From", "To", "Weight"])
+        table = pd.DataFrame(rows[:5], columns=["From", "To", "Weight"])
         st.caption("The first edges, as they were understood")
         st.dataframe(table.iloc[:, : 2 + graph.weighted], hide_index=True, row_height=26)
 

@@ -1,5 +1,6 @@
 """Choosing a graph: a sample, or the user's own files."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from io import BytesIO
@@ -21,6 +22,7 @@ GRAPH_HELP = (
     "An edge list or matrix (CSV, text, Excel, Parquet), GraphML, GEXF, GML, Pajek, JSON, "
     "Matrix Market, .mat or .npz, zipped or not; or a run that you saved."
 )
+_PYTHON_HINT = re.compile(r" \(\w+=\S*\)(?=\.)")  # the page has a list for each of these options
 LABELS_HELP = "A node's id and its class on each row. Not every node needs one."
 
 
@@ -52,7 +54,7 @@ def read(upload: Upload) -> None:
             with st.spinner("Reading…"):
                 report = _open(upload)
         except InputError as fault:
-            report, error = _without_the_fault(upload), str(fault)
+            report, error = _without_the_fault(upload), _PYTHON_HINT.sub("", str(fault))
     st.session_state.upload = replace(
         upload, graph=state.current_graph(), report=report, error=error
     )
@@ -61,7 +63,7 @@ def read(upload: Upload) -> None:
 def _open(upload: Upload) -> Report | None:
     if holds_run(upload.source.getvalue()):
         run = load_run(upload.source)
-        state.set_graph(run.graph)
+        state.set_graph(read_graph(upload.source, upload.labels) if upload.labels else run.graph)
         state.set_run(replace(run, graph=state.current_graph()))
         return None
     graph = read_graph(upload.source, upload.labels, **upload.options)
@@ -72,7 +74,7 @@ def _open(upload: Upload) -> Report | None:
 def _without_the_fault(upload: Upload) -> Report:
     """Enough about the file to offer the choices that could mend it."""
     with suppress(InputError):
-        lenient = upload.options | {"weight_column": False, "label_column": False}
+        lenient: dict[str, Any] = upload.options | {"weight_column": False, "label_column": False}
         return read_graph(upload.source, **lenient).report
     with suppress(InputError):
         return Report(members=tuple(part.name for part in open_parts(upload.source)))
@@ -98,13 +100,17 @@ def drop_zones(side_by_side: bool = True) -> None:
         read(Upload(upload.source, st.session_state[labels], options))
 
     with st.grid(2 if side_by_side else 1, min_column_width=280):
-        st.file_uploader("Graph", key=source, on_change=take_source, help=GRAPH_HELP)
-        st.file_uploader("Labels (optional)", key=labels, on_change=take_labels, help=LABELS_HELP)
+        st.file_uploader(
+            "Graph file, or a saved run", key=source, on_change=take_source, help=GRAPH_HELP
+        )
+        st.file_uploader(
+            "Label file (optional)", key=labels, on_change=take_labels, help=LABELS_HELP
+        )
     if upload.error:
         kept = f"{state.current_graph().title} is still the current graph."
         st.error(plain(f"{upload.error}\n{kept}"), icon=":material/error:")
     elif upload.source is not None and upload.report is None:
-        st.success(f"Reopened the run, trained with {state.current_params()}.")
+        st.success("Reopened the run, with its graph, settings and vectors.")
     elif upload.labels is not None and upload.source is None:
         st.info("The labels are ready. Now add the graph that they belong to.")
 

@@ -69,7 +69,7 @@ def test_pasted_edges_are_exported_and_the_run_reopens(graph_page, new_page, app
     expect(page.get_by_text("5 nodes and 4 edges")).to_be_visible()
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Open in the Playground").click()
-    expect(page.get_by_text("Trained in")).to_be_visible()
+    expect(page.get_by_text("Trained", exact=True)).to_be_visible()
     page.get_by_role("button", name="Export").click()
     table = pd.read_csv(download(page, "Table (CSV)"))
     saved = download(page, "Whole run")

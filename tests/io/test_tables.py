@@ -66,6 +66,12 @@ CASES = {
     "start and end are times": ("who,whom,start,end\na,b,1,2\nb,c,2,5\n", PATH),
     "unseen differences": ("Zo\u00eb A,b\nb,Zoe\u0308\xa0A\n", {"Zoë A-b": 1}),
     "a column of floats": ("from,to\n1,2.0\n2,3.0\n4,\n", NUMBERED),
+    "tuples": ("(1, 2)\n(2, 3)\n", NUMBERED),
+    "a time first": (
+        "".join(f"{20 * t} {t % 2 + 1} {(t + 1) % 2 + 1}\n" for t in range(9)),
+        {"1-2": 1},
+    ),
+    "BioGRID": ("#Id\tEntrez Gene A\tEntrez Gene B\n7\t1\t2\n8\t2\t3\n", NUMBERED),
     "footer": ("from,to\na,b\nb,c\nTotal: 2\n", PATH),
     "weights": ("a b 0.5\nb c 2\n", WEIGHTED),
     "weights that are also ids": ("1 2 3\n2 3 1\n3 1 2\n", {"1-2": 3, "2-3": 1, "1-3": 2}),
@@ -133,6 +139,7 @@ FAULTS = {
     "% sym unweighted\n% 3 3 3\n1 2\n2 3\n": "cut short",
     ",a,b\na,0,-1\nb,1,0\n": "negative",
     ",a,b,c,d\na,0,1,0,0\nb,1,0,0,0\nc,0,0,0,1\nD,0,0,1,0\n": "row 'D'.*column 'd'",
+    "5 5\n2 3 4\n1 3\n1 2\n1 5\n4\n": "METIS",
     "<!DOCTYPE html>\n<html>a b\nc d": "web page",
     "digraph G {\na -> b\n}": "DOT",
 }
