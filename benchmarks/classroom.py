@@ -5,7 +5,9 @@ One more visitor goes from page to page, first on the idle server and then under
 
 import argparse
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 
 import numpy as np
 
@@ -16,23 +18,26 @@ PAGES = ("graph", "learn", "explore", "evaluate", "tune", "")
 PAUSE = 0.2  # between page changes
 
 
-def run(rounds: int = 10, visitors: int = 30) -> list[dict]:
+def run(rounds: int = 10, visitors: int = 30, walks_per_node: int = 80) -> list[dict]:
     if not (1 <= rounds <= 50 and 1 <= visitors <= 100):
         raise ValueError("Use 1 to 50 rounds and 1 to 100 visitors.")
     with running_app() as server, Visitor(server) as browsing:
-        _train(server, seed=0)  # compiles the trainer and UMAP
+        train = partial(_train, server, walks_per_node)
+        train(0)  # compiles the trainer and UMAP
         for page in PAGES:
             browsing.open(page)
             browsing.watch()
         idle = np.array([_tour(browsing) for _ in range(20)])
-        return [_round(server, browsing, number, visitors, idle) for number in range(rounds)]
+        return [_round(server, train, browsing, n, visitors, idle) for n in range(rounds)]
 
 
-def _train(server: Server, seed: int) -> float:
+def _train(server: Server, walks_per_node: int, seed: int) -> float:
     """Seconds from opening the app to the finished UMAP and F1; then stay until the page rests."""
     with Visitor(server) as visitor:
         seconds = visitor.open()
-        seconds += visitor.open(sample="digits", seed=seed) + visitor.watch_training()
+        seconds += (
+            visitor.open(sample="digits", g=walks_per_node, seed=seed) + visitor.watch_training()
+        )
         visitor.watch()
         return seconds
 
@@ -45,11 +50,18 @@ def _tour(visitor: Visitor) -> list[float]:
     return seconds
 
 
-def _round(server: Server, browsing: Visitor, number: int, count: int, idle: np.ndarray) -> dict:
+def _round(
+    server: Server,
+    train: Callable[[int], float],
+    browsing: Visitor,
+    number: int,
+    count: int,
+    idle: np.ndarray,
+) -> dict:
     seeds = range(1 + number * count, 1 + (number + 1) * count)
     tours, memory = [], []
     with ThreadPoolExecutor(count) as pool:
-        visits = [pool.submit(_train, server, seed) for seed in seeds]
+        visits = [pool.submit(train, seed) for seed in seeds]
         while not tours or wait(visits, timeout=0).not_done:
             tours.append(_tour(browsing))
             memory.append(server.memory())
@@ -71,5 +83,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=10)
     parser.add_argument("--visitors", type=int, default=30)
+    parser.add_argument("--walks-per-node", type=int, default=80)
     for row in run(**vars(parser.parse_args())):
         print(row)

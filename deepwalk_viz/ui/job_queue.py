@@ -122,7 +122,10 @@ class JobQueue:
         """Return once the task may compute (False) or must stop (True)."""
         with self._changed:
             now = time.monotonic()
-            if task.turn_began is not None and now - task.turn_began > self.limits.turn_seconds:
+            # Cutting short a job that is nearly done would make a whole class finish last.
+            nearly_done = not task.seconds and task.progress > 1 / 3
+            turn = self.limits.turn_seconds * (3 if nearly_done else 1)
+            if task.turn_began is not None and now - task.turn_began > turn:
                 task.seconds += now - task.turn_began
                 task.turns += 1
                 task.turn_began = None

@@ -68,7 +68,9 @@ def status() -> None:
     elif not state.is_up_to_date():
         st.markdown(f":orange-badge[Out of date] Training again takes {state.cost()}.")
     elif run.progress < 1:
-        st.markdown(f":orange-badge[Stopped at {run.progress:.0%}] What was learnt is kept.")
+        st.markdown(
+            f":orange-badge[Stopped at {views.share(run.progress)}] What was learnt is kept."
+        )
     else:
         st.markdown(f":green-badge[Trained] {views.outcome(run)}")
 

@@ -64,7 +64,7 @@ def embedding_data(live: LiveRun, hint: str = "Training…") -> dict[str, Any]:
     pictures = live.pictures
     umaps = {at: picture for at, picture in pictures.items() if picture.method == "umap"}
     frames = [
-        Frame(picture.points, f"{METHOD_NAMES[picture.method]} · {_share(at)} trained")
+        Frame(picture.points, f"{METHOD_NAMES[picture.method]} · {share(at)} trained")
         for at, picture in (umaps or pictures).items()  # motion must not mean a change of method
     ]
     return scatter_data(
@@ -184,5 +184,5 @@ def _scores(live: LiveRun | None) -> list[tuple[float, F1]]:
     return [(at * live.params.walks_per_node, f1) for at, f1 in live.scores.items()] if live else []
 
 
-def _share(progress: float) -> str:
+def share(progress: float) -> str:
     return f"{100 * progress:.1g}%" if progress < 0.01 else f"{int(100 * progress)}%"

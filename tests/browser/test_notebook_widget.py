@@ -44,7 +44,7 @@ def test_the_widget_in_jupyterlab(notebook_url, new_page):
     expect(page.get_by_text("(ipykernel) | Idle")).to_be_visible()
     run_cell(page, 0)
     expect(page.locator(".dw-player")).to_have_attribute("data-position", re.compile(r"[1-9]"))
-    expect(page.get_by_text("UMAP · 100% trained")).to_be_visible()
+    expect(page.get_by_text("UMAP · 100% trained").last).to_be_visible()
     expect(page.get_by_text(re.compile(r"Micro-F1 (8\d|9\d|100)\.\d%"))).to_be_visible()
 
     page.get_by_role("slider").first.press("ArrowRight")

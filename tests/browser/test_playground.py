@@ -31,7 +31,7 @@ def upload(page, *files):
 
 def finished(page):
     expect(page.get_by_text("Trained", exact=True)).to_be_visible()
-    expect(page.get_by_text("UMAP · 100% trained")).to_be_visible()
+    expect(page.get_by_text("UMAP · 100% trained").last).to_be_visible()
 
 
 def test_it_opens_on_karate_already_moving_and_fits_the_window(page, app_url):
