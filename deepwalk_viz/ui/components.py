@@ -33,7 +33,9 @@ export default async ({ name, parentElement, data, setStateValue, setTriggerValu
     modules[name] ??= import(URL.createObjectURL(file));
   }
   if (!modules[name]) return emit("missing", { module: name });
-  return (await modules[name]).mount(parentElement, data, emit);
+  const cleanup = (await modules[name]).mount(parentElement, data, emit);
+  // Streamlit also cleans up after a call that newer data overtook, with the view still in use.
+  return () => setTimeout(() => parentElement.isConnected || cleanup());
 };
 """
 
