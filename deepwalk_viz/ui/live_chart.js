@@ -14,5 +14,5 @@ export default ({ parentElement, data }) => {
   }
   // Plotly writes into what it is given, and Streamlit keeps `data`.
   window.deepwalkPlotly.then(() => chart.isConnected && Plotly.react(chart, structuredClone(data.figure)));
-  return () => chart.resizes.disconnect();
+  return () => setTimeout(() => chart.isConnected || chart.resizes.disconnect());
 };

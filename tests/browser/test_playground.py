@@ -54,6 +54,7 @@ def test_a_small_graph_retrains_as_a_slider_moves_and_keeps_the_zoom(page, app_u
     expect(page.get_by_text("Previous run")).to_be_visible()
     expect(page).to_have_url(re.compile("g=6"))
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    expect(page.locator(".dw-player")).to_be_visible()
     expect(page.locator(".dw-scatter .stage")).to_have_attribute("data-zoom", "1.6", timeout=5000)
 
 
