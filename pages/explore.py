@@ -38,7 +38,7 @@ def the_map(run: Run) -> None:
             components.chart(figure, key="cloud", height="stretch")
         else:
             data = pictures.map_data(run, picture, color, focus.row)
-            components.scatter(data, key="map", report=True, on_pick=focus.take)
+            components.scatter(data, key=f"map {focus.drawing}", report=True, on_pick=focus.take)
     with side:
         search_box(focus)
         panel.show(run, focus, picture, color, predictions)

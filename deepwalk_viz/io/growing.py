@@ -119,8 +119,7 @@ def _reported(graph: Graph, grown: Graph, extra: Graph) -> Graph:
     nodes, edges = len(grown) - len(graph), grown.edge_count - graph.edge_count
     dropped = "".join(f", dropping {tally}" for tally in extra.report.dropped)
     report = graph.report.noting(
-        f"{count(nodes, 'node')} and {count(edges, 'edge')} were added later, from "
-        f"{extra.title}{dropped}."
+        f"{count(nodes, 'node')} and {count(edges, 'edge')} were added from {extra.title}{dropped}."
     )
     # No longer a sample, nor what its first file would give if it were read again.
     options = tuple((key, value) for key, value in report.options if key != "source")

@@ -56,9 +56,11 @@ def main_class(labels: Labels | None, rows: np.ndarray) -> np.ndarray:
     return main
 
 
-def node_colors(labels: Labels | None, rows: np.ndarray) -> list[str]:
-    plain = theme.UNLABELLED if labels else theme.PLAIN
-    return [plain if index < 0 else theme.class_color(index) for index in main_class(labels, rows)]
+def node_marks(labels: Labels | None, rows: np.ndarray) -> tuple[list[str], list[str]]:
+    """The colour and the symbol of each row."""
+    main, plain = main_class(labels, rows), theme.UNLABELLED if labels else theme.PLAIN
+    colors = [plain if index < 0 else theme.class_color(index) for index in main]
+    return colors, [theme.class_symbol(max(index, 0)) for index in main]
 
 
 def _single(classes: tuple[str, ...], columns: np.ndarray) -> Labels:

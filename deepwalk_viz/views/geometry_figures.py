@@ -110,5 +110,7 @@ def overlap_bars(comparison: Comparison) -> go.Figure:
     return figure.add_bar(
         y=nodes,
         marker={"color": np.arange(most + 1), "colorscale": theme.SEQUENTIAL},
+        marker_cmin=np.flatnonzero(nodes)[0],  # the range that the scatter gives the same colours
+        marker_cmax=np.flatnonzero(nodes)[-1],
         hovertemplate="%{y:,} keep %{x}<extra></extra>",
     )

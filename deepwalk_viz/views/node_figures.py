@@ -10,22 +10,22 @@ from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import count
 from deepwalk_viz.views import theme
-from deepwalk_viz.views.colouring import MOST_CATEGORIES, Colouring, main_class, node_colors
+from deepwalk_viz.views.colouring import MOST_CATEGORIES, Colouring, main_class, node_marks
 from deepwalk_viz.views.lesson.graphs import BARE, segments
 from deepwalk_viz.views.scatter import Scale
 
 MOST_BARS = 8
+_VALUE = "%{text}: %{customdata:,.6~g}<extra></extra>"
 
 
 def cloud(
     graph: Graph, rows: np.ndarray, points: np.ndarray, color: Colouring, chosen: int | None = None
 ) -> go.Figure:
     """These rows at their points in three dimensions, with the row `chosen` marked."""
-    axis = {"title": "", "showticklabels": False, "showspikes": False, "showbackground": False}
-    axis |= {"gridcolor": theme.GRID, "zeroline": False}
+    axis = {"visible": False, "showspikes": False}
     figure = theme.figure(
         scene={"xaxis": axis, "yaxis": axis, "zaxis": axis, "aspectmode": "data"},
-        scene_camera_eye={"x": 1.2, "y": 1.2, "z": 0.8},
+        scene_camera_eye={"x": 1.05, "y": 1.05, "z": 0.7},
         legend={"y": 0, "yanchor": "top", "itemsizing": "constant", "maxheight": 70},
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
     )
@@ -68,12 +68,9 @@ def cloud(
                 rest, {"color": theme.UNLABELLED}, "others" if main[rest].max() >= 0 else "no label"
             )
     if chosen is not None:
-        mark = {"color": theme.ACCENT, "size": size + 6, "symbol": "diamond"}
+        mark = {"color": theme.ACCENT, "size": size + 4, "symbol": "diamond"}
         add(rows == chosen, mark, mode="markers+text", textfont={"size": 15, "weight": 600})
     return figure
-
-
-_VALUE = "%{text}: %{customdata:,.4~g}<extra></extra>"
 
 
 def _ramp(scale: Scale, values: np.ndarray) -> dict[str, Any]:
@@ -85,7 +82,7 @@ def _ramp(scale: Scale, values: np.ndarray) -> dict[str, Any]:
     return {"color": values, "colorscale": theme.SEQUENTIAL, "colorbar": bar | {"outlinewidth": 0}}
 
 
-def neighbourhood(graph: Graph, around: Surroundings) -> go.Figure:
+def neighbourhood(graph: Graph, around: Surroundings, classes: Labels | None = None) -> go.Figure:
     """The node among its neighbours, with its nearest vectors ringed. `customdata` is the row."""
     rows, points = around.drawn, around.points
     figure = theme.figure(xaxis=BARE, yaxis=BARE, showlegend=False, margin={"t": 0, "b": 0})
@@ -101,10 +98,11 @@ def neighbourhood(graph: Graph, around: Surroundings) -> go.Figure:
     )
     names = [graph.display_names[row] for row in rows]
     named = near | centre | (len(rows) <= 16)
+    colors, symbols = node_marks(graph.labels or classes, rows)
     marker = {
         "size": np.where(centre, 24, 12),
-        "color": node_colors(graph.labels, rows),
-        "symbol": [theme.class_symbol(max(index, 0)) for index in main_class(graph.labels, rows)],
+        "color": colors,
+        "symbol": symbols,
         "opacity": 1,
         "line_width": 0,
     }

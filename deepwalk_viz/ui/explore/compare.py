@@ -18,7 +18,7 @@ from deepwalk_viz.run import Run
 from deepwalk_viz.ui import components, jobs, projections, state
 from deepwalk_viz.ui.evaluating import download
 from deepwalk_viz.ui.explore.picture import KEPT, METHODS, colour_menu
-from deepwalk_viz.ui.explore.widgets import WHOLE, node_list, soon
+from deepwalk_viz.ui.explore.widgets import node_list, soon
 from deepwalk_viz.ui.job_queue import Task
 from deepwalk_viz.views.geometry_figures import overlap_bars
 from deepwalk_viz.views.live import cost
@@ -30,9 +30,17 @@ SOURCES = ("Another seed", "An earlier run", "A saved run")
 
 def other_run(run: Run) -> Run | None:
     """Let the user choose a run to set against this one."""
-    source = st.segmented_control(
-        "Compare with", SOURCES, default=SOURCES[0], required=True, key="compare with", **KEPT
-    )
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown("Compare with", width="content")
+        source = st.segmented_control(
+            "Compare with",
+            SOURCES,
+            default=SOURCES[0],
+            required=True,
+            label_visibility="collapsed",
+            key="compare with",
+            **KEPT,
+        )
     return (_another_seed, _earlier, _saved)[SOURCES.index(source)](run)
 
 
@@ -123,7 +131,7 @@ def morph(
         rows=rows,
         color=None if by_label else Scale("Neighbours kept", kept),
         highlight=np.intersect1d(st.session_state.get("unstable", []), rows),
-        note=f"{METHODS[method]} of both runs, after Procrustes alignment",
+        note=f"{METHODS[method]} of both runs, aligned by Procrustes. Play to morph.",
         axes=method == "vectors",
         steady=True,
     )
@@ -142,13 +150,12 @@ def summary(run: Run, other: Run, comparison: Comparison) -> None:
     worst = table.overlap.nsmallest(LISTED)
     rows = worst.index.to_numpy()
     node_list(
+        "Least stable",
         run.graph,
         rows,
         {"Kept": (worst * most).round().astype(int), "Edges": run.graph.degrees[rows]},
-        key="unstable",
         on_click=lambda row: st.session_state.update(unstable=[row]),
-        formats={"Edges": WHOLE},
-        lines=6,
+        lines=8,
     )
     ours, theirs = (int(one.trained.sum()) - comparison.common for one in (run, other))
     notes = [f"The runs have {comparison.common:,} nodes in common."]

@@ -24,7 +24,7 @@ from deepwalk_viz.run import Run
 from deepwalk_viz.ui import jobs, state
 from deepwalk_viz.ui.evaluating import latest_job
 from deepwalk_viz.ui.explore.picture import KEPT, Picture, left_out
-from deepwalk_viz.ui.explore.widgets import WHOLE, names_of, node_list, soon
+from deepwalk_viz.ui.explore.widgets import names_of, node_list, soon
 from deepwalk_viz.ui.job_queue import Job, Task
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views.scatter import Frame, scatter_data
@@ -110,9 +110,8 @@ def _newcomers(grown: Run, table: pd.DataFrame) -> None:
     columns = {"Nearest old node": pd.Series(names_of(grown.graph, table.nearest), table.index)}
     if "predicted" in table:
         columns["Predicted"] = table.predicted
-    columns = {name: values.where(table.joined) for name, values in columns.items()}
-    rows, formats = table.index.to_numpy(), {"Edges": WHOLE}
-    node_list(grown.graph, rows, columns | {"Edges": table.edges}, key="new", formats=formats)
+    columns = {name: values.where(table.joined, "") for name, values in columns.items()}
+    node_list("Newcomers", grown.graph, table.index.to_numpy(), columns | {"Edges": table.edges})
     if len(table) < len(grown.newcomers):
         st.caption(f"A random {len(table):,} of the newcomers are drawn and listed.")
 
@@ -130,10 +129,12 @@ def settling(run: Run, picture: Picture, moments: list[Moment]) -> dict[str, Any
     if not moments or not len(moments[0].rows):
         frames = [Frame(picture.points, picture.caption)]
         return scatter_data(run.graph, frames, rows=picture.rows, note=note, axes=exact)
-    frames = []
+    absent = np.full((len(moments[0].rows), 2), np.nan)
+    frames = [Frame(np.vstack([picture.points, absent]), "Before")]
     for moment in moments:
         new = moment.vectors if exact else place_among(picture.points, moment.anchors)
-        frames.append(Frame(np.vstack([picture.points, new]), f"{moment.progress:.0%} settled"))
+        caption = f"{moment.progress:.0%} settled" if moment.progress else "First guess"
+        frames.append(Frame(np.vstack([picture.points, new]), caption))
     note = note if exact else f"A newcomer is drawn amid its nearest old vectors. {note}"
     newcomers = moments[0].rows
     rows = np.concatenate([picture.rows, newcomers])

@@ -1,5 +1,8 @@
 """Why is this node here?"""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -7,11 +10,12 @@ import streamlit as st
 from deepwalk_viz.analysis.neighbours import highest
 from deepwalk_viz.analysis.surroundings import NEAREST, Surroundings, surroundings
 from deepwalk_viz.analysis.windows import shared_windows
+from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import count
 from deepwalk_viz.run import Run
 from deepwalk_viz.ui.components import chart
 from deepwalk_viz.ui.explore.focus import Focus
-from deepwalk_viz.ui.explore.widgets import DECIMAL, WHOLE, node_list, soon
+from deepwalk_viz.ui.explore.widgets import node_list, soon
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views.node_figures import neighbourhood
 
@@ -19,10 +23,13 @@ UNASKED_STEPS = 50_000_000  # of the walks; more are counted on request
 MOST_LISTED = 500
 
 
-def show(run: Run, row: int, focus: Focus, predictions: pd.DataFrame | None) -> None:
+def show(
+    run: Run, row: int, focus: Focus, classes: Labels | None, predictions: pd.DataFrame | None
+) -> None:
     graph = run.graph
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(plain(graph.display_names[row][:200]), anchor=False)
+        name = graph.display_names[row][:200]
+        st.subheader(plain(f"Node {name}" if name.isdigit() else name), anchor=False)
         back = "Back to the region" if len(focus.region) else "Close"
         st.button(back, on_click=focus.go_to, args=[None], type="tertiary", icon=":material/close:")
     if not run.trained[row]:
@@ -32,20 +39,17 @@ def show(run: Run, row: int, focus: Focus, predictions: pd.DataFrame | None) -> 
     around = soon(("surroundings", run, row), lambda _: surroundings(run, row), "Looking around")
     if around is None:
         return
+    listing = partial(node_list, on_click=focus.go_to, classes=classes)
+    lists = {"Nearest vectors": around.nearest, "Graph neighbours": around.neighbours[:MOST_LISTED]}
     with st.grid(3, min_column_width=150, gap="xsmall"):
-        lists = [st.container(gap="xxsmall") for _ in range(3)]
-    for box, title, rows in (
-        (lists[0], "Nearest vectors", around.nearest),
-        (lists[1], "Graph neighbours", around.neighbours[:MOST_LISTED]),
-    ):
-        with box:
-            st.markdown(f"**{title}**")
-            columns, formats = {"Cosine": around.cosines[rows]}, {"Cosine": DECIMAL}
-            node_list(graph, rows, columns, key=title, on_click=focus.go_to, formats=formats)
-    with lists[2]:
-        st.markdown("**Shared its windows**")
-        counted = _shared_windows(run, row, focus)
-    _drawing(run, around, focus)
+        for title, rows in lists.items():
+            with st.container(gap="xxsmall"):
+                st.markdown(f"**{title}**")
+                listing(title, graph, rows, {"Cosine": around.cosines[rows]})
+        with st.container(gap="xxsmall"):
+            st.markdown("**Shared its windows**")
+            counted = _shared_windows(run, row, listing)
+    _drawing(run, around, focus, classes)
     linked = int(np.isin(around.nearest, around.neighbours).sum())
     cut = f" The list has its {MOST_LISTED} most similar neighbours."
     st.caption(
@@ -73,7 +77,7 @@ def _facts(run: Run, row: int, predictions: pd.DataFrame | None) -> list[str]:
     return facts
 
 
-def _shared_windows(run: Run, row: int, focus: Focus) -> str:
+def _shared_windows(run: Run, row: int, listing: Callable[..., None]) -> str:
     """Draw the list, and return a sentence on how it was counted."""
     if run.newcomers is not None:
         st.caption("This run has grown since it was trained, so its walks cannot be replayed.")
@@ -87,8 +91,7 @@ def _shared_windows(run: Run, row: int, focus: Focus) -> str:
     if shared is None:
         return ""
     rows = highest(np.where(shared.counts > 0, shared.counts, np.nan), NEAREST)
-    columns, formats = {"Times": shared.counts[rows]}, {"Times": WHOLE}
-    node_list(run.graph, rows, columns, key="windows", on_click=focus.go_to, formats=formats)
+    listing("Shared its windows", run.graph, rows, {"Times": shared.counts[rows]})
     walks = f"{run.walks_done:,} {'walks' if run.graph.sequences is None else 'replayed sequences'}"
     which = f"all {walks}"
     if shared.walks < run.walks_done:
@@ -99,12 +102,12 @@ def _shared_windows(run: Run, row: int, focus: Focus) -> str:
     return f"Windows were counted in {which}.{drawn * (run.params.engine == 'gensim')}"
 
 
-def _drawing(run: Run, around: Surroundings, focus: Focus) -> None:
+def _drawing(run: Run, around: Surroundings, focus: Focus, classes: Labels | None) -> None:
     key = f"neighbourhood {around.row}"
 
     def click() -> None:
         for point in st.session_state[key].selection.points[:1]:
             focus.go_to(point.get("customdata", around.row))
 
-    figure = neighbourhood(run.graph, around)
+    figure = neighbourhood(run.graph, around, classes)
     chart(figure, key=key, height=250, on_select=click, selection_mode="points")

@@ -121,8 +121,8 @@ def show_faithfulness(run: Run, picture: Picture) -> None:
     k = usual_count(len(picture.rows))
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown(
-            f"This picture keeps **{table.kept[k]:.0%}** of a node's {count(k, 'nearest vector')} "
-            "nearest to it.",
+            f"Of a node's {count(k, 'nearest vector')}, **{table.kept[k]:.0%}** are its nearest "
+            "points here too.",
             width="content",
         )
         more = st.popover("How faithful is that?", type="tertiary", key="faith", on_change="rerun")

@@ -1,7 +1,8 @@
 """What the sections of the Explore page share."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,25 @@ import pandas as pd
 import streamlit as st
 
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.labels import Labels
 from deepwalk_viz.ui import jobs
 from deepwalk_viz.ui.job_queue import Task
-from deepwalk_viz.views.colouring import node_colors
+from deepwalk_viz.views.colouring import node_marks
 
 PATIENCE = 0.15  # seconds; a result this quick comes with the page, and no progress bar flashes
-ROW_HEIGHT = 24
-DECIMAL = st.column_config.NumberColumn(format="%.2f", width=48)
-WHOLE = st.column_config.NumberColumn(format="localized", width=56)
+NUMBERS = {"f": "{:.2f}", "i": "{:,}"}
+GLYPHS = {
+    "circle": "●",
+    "square": "■",
+    "triangle-up": "▲",
+    "diamond": "◆",
+    "triangle-down": "▼",
+    "cross": "✚",
+}
+
+_SCRIPT, _STYLE = (
+    Path(__file__).with_name(name).read_text("utf-8") for name in ("node_list.js", "node_list.css")
+)
 
 
 def soon(key: jobs.Key, compute: Callable[[Task], Any], label: str) -> Any:
@@ -30,39 +42,46 @@ def soon(key: jobs.Key, compute: Callable[[Task], Any], label: str) -> Any:
     return job.latest
 
 
-def names_of(graph: Graph, rows: Sequence[int] | np.ndarray) -> list[str]:
+def names_of(graph: Graph, rows: Iterable[int]) -> list[str]:
     return [graph.display_names[row] for row in rows]
 
 
 def node_list(
+    label: str,
     graph: Graph,
     rows: np.ndarray,
-    columns: dict[str, Any],
+    columns: Mapping[str, Any],
     *,
-    key: str,
     on_click: Callable[[int], object] | None = None,
-    formats: dict[str, Any] | None = None,
+    classes: Labels | None = None,
     lines: int = 10,
 ) -> None:
-    """A compact table of nodes, each after a dot in its class's colour."""
-    table = pd.DataFrame({"dot": "●", "Node": names_of(graph, rows)})
-    table = table.assign(**{name: list(values) for name, values in columns.items()})
-    inks = [f"color: {color}" for color in node_colors(graph.labels, rows)]
-    key = f"{key} {hash(rows.tobytes())}"  # other nodes, so nothing is selected yet
+    """A compact table of nodes, each after the mark of its label, or else of its `classes`."""
+    table = pd.DataFrame({name: np.asarray(values) for name, values in columns.items()})
+    table.insert(0, "Node", pd.Series(names_of(graph, rows), dtype=object))
+    formats = [NUMBERS.get(dtype.kind, "{}") for dtype in table.dtypes]
+    nodes = [
+        {"row": row, "color": color, "mark": GLYPHS[symbol]}
+        | {"cells": list(map(str.format, formats, cells))}
+        for row, color, symbol, cells in zip(
+            rows.tolist(),
+            *node_marks(graph.labels or classes, rows),
+            table.itertuples(index=False),
+            strict=True,
+        )
+    ]
 
     def click() -> None:
-        for place, _ in st.session_state[key].selection.cells if on_click else []:
-            on_click(int(rows[place]))  # type: ignore[misc]
+        if on_click and (chosen := st.session_state[label].get("chosen")):
+            on_click(chosen["row"])
 
-    st.dataframe(
-        table.style.apply(lambda _: inks, subset=["dot"]),
-        key=key,
-        hide_index=True,
-        column_config={"dot": st.column_config.TextColumn("", width=26, pinned=True)}
-        | (formats or {}),
-        row_height=ROW_HEIGHT,
-        height=37 + ROW_HEIGHT * max(1, min(lines, len(rows))),
-        placeholder="",
-        on_select=click if on_click else "ignore",
-        selection_mode="single-cell",
-    )
+    data = {
+        "label": label,
+        "titles": list(table),
+        "numeric": [format != "{}" for format in formats],
+        "nodes": nodes,
+        "lines": lines,
+        "clickable": on_click is not None,
+    }
+    component = st.components.v2.component("deepwalk_node_list", js=_SCRIPT, css=_STYLE)
+    component(key=label, data=data, on_chosen_change=click)
