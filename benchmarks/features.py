@@ -26,9 +26,9 @@ import deepwalk_viz as dw
 from benchmarks.graphs import power_law_graph
 from benchmarks.peers import gensim_run, timed
 from benchmarks.scale import COMMAND, write_edges
-from benchmarks.scoring import plain_f1
 from benchmarks.server import running_app
 from benchmarks.visitor import Visitor
+from deepwalk_viz.analysis.audit import plain_f1
 from deepwalk_viz.analysis.live import is_small
 from deepwalk_viz.analysis.methods import BASELINES
 from deepwalk_viz.analysis.scoring import make_split

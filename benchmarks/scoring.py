@@ -1,30 +1,13 @@
 """The paper's protocol on BlogCatalog, against a plain one-vs-rest liblinear loop."""
 
 import time
-import warnings
 
-import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
-from sklearn.multiclass import OneVsRestClassifier
 
 import deepwalk_viz as dw
+from deepwalk_viz.analysis.audit import plain_f1
 from deepwalk_viz.analysis.evaluation import METRICS, PAPER_FRACTIONS
-from deepwalk_viz.analysis.scoring import Split, make_split
-from deepwalk_viz.labels import Labels
-
-
-def plain_f1(vectors: np.ndarray, labels: Labels, split: Split) -> list[float]:
-    """Micro- and Macro-F1 as one would write them with scikit-learn. The tests' oracle, too."""
-    members = labels.matrix.toarray()
-    model = OneVsRestClassifier(LogisticRegression(solver="liblinear"))
-    with warnings.catch_warnings(action="ignore"):  # about classes that no training node has
-        model.fit(vectors[split.train], members[split.train])
-    ranks = np.argsort(np.argsort(-model.predict_proba(vectors[split.test])))
-    truth = members[split.test]
-    top_k = ranks < truth.sum(axis=1, keepdims=True)
-    return [f1_score(truth, top_k, average=a, zero_division=np.nan) for a in ("micro", "macro")]
+from deepwalk_viz.analysis.scoring import make_split
 
 
 def run(sample: str = "blogcatalog", repeats: int = 10) -> list[dict]:

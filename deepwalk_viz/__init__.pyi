@@ -1,3 +1,4 @@
+from .analysis.audit import audit as audit
 from .analysis.breakdown import break_down as break_down
 from .analysis.comparison import compare as compare
 from .analysis.evaluation import evaluate as evaluate

@@ -55,6 +55,7 @@ def scores(run: Run) -> None:
                 show_table(wide.reset_index())
         spread = f"Means of {repeats} random splits; bands and ± show one standard deviation."
         st.caption(" ".join([spread] * (repeats > 1) + label_notes(run.graph, fraction)))
+        sections.second_opinion(run, fraction)
         download("Scores", table, "scores")
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from deepwalk_viz.analysis import reproduction
+from deepwalk_viz.analysis.audit import audit, can_audit
 from deepwalk_viz.analysis.baselines import VOTERS
 from deepwalk_viz.analysis.breakdown import fair_fraction
 from deepwalk_viz.analysis.evaluation import METRICS, PAPER_FRACTIONS, Row, percent
@@ -24,6 +25,7 @@ from deepwalk_viz.ui.evaluating import (
     download,
     keep_going,
     latest_job,
+    result_of,
     scoring_job,
     show_table,
     show_verdict,
@@ -35,6 +37,19 @@ from deepwalk_viz.views.wording import duration, memory
 
 SHARES = {"10–90%": PAPER_FRACTIONS, "1–10%": tuple(n / 100 for n in range(1, 11))}
 REPEATS = (1, 3, 10)
+AUDITED_CELLS = 1_000_000  # labelled nodes x classes; scikit-learn takes a second or so for these
+
+
+def second_opinion(run: Run, fraction: float) -> None:
+    if run.graph.labels is None or not can_audit(run.graph.labels, AUDITED_CELLS):
+        return
+    both = result_of(("audit", run, fraction), lambda: audit(run, fraction), "Checking")
+    if both is not None:
+        theirs, ours = (f"{micro:.1%} and {macro:.1%}" for micro, macro in both.to_numpy())
+        st.caption(
+            f"A second opinion: on the first split at {percent(fraction)}, scikit-learn's "
+            f"liblinear gives a Micro- and Macro-F1 of {theirs}, where this page has {ours}."
+        )
 
 
 def usual_repeats(run: Run) -> int:

@@ -25,6 +25,12 @@ def test_the_table(run):
     assert not scores.equals(dw.evaluate(run, [0.1, 0.5], 3, seed=1))
 
 
+def test_scikit_learn_agrees_on_the_first_split(run):
+    both, first = dw.audit(run, 0.2), dw.evaluate(run, 0.2, 1, []).iloc[0]
+    assert both.loc["deepwalk-viz"].tolist() == [first.micro_f1, first.macro_f1]
+    assert np.allclose(both.loc["scikit-learn"], both.loc["deepwalk-viz"], atol=0.002)
+
+
 def test_multi_label_data_gets_the_harder_thresholded_score_too(run, relabel):
     members = run.graph.labels.matrix.toarray()
     members[::3, 0] = True

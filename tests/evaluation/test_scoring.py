@@ -9,8 +9,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from threadpoolctl import threadpool_info
 
-from benchmarks.scoring import plain_f1
 from deepwalk_viz.analysis import scoring
+from deepwalk_viz.analysis.audit import plain_f1
 from deepwalk_viz.analysis.baselines import score_baseline
 from deepwalk_viz.analysis.classifier import fit_weights
 from deepwalk_viz.analysis.scoring import Split, guess, make_split, score_vectors, tally
