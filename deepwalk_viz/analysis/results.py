@@ -1,5 +1,6 @@
 """A run as one table, and as the lines of Python that repeat it."""
 
+import textwrap
 from dataclasses import asdict
 
 import numpy as np
@@ -78,7 +79,9 @@ def python_lines(run: Run) -> str:
     lines = ["import deepwalk_viz as dw", *_graph_lines(run.graph)]
     if run.progress < 1:
         lines.append(f"# The run was stopped at {run.progress:.0%}. This one goes to the end.")
-    rows = (f"    {', '.join(part)}," for part in (["graph", *settings[:4]], settings[4:]))
+    rows = textwrap.wrap(
+        ", ".join(["graph", *settings]), 44, initial_indent="    ", subsequent_indent="    "
+    )
     return "\n".join([*lines, "embedding = dw.embed(", *rows, ")", ""])
 
 
@@ -95,6 +98,5 @@ def _graph_lines(graph: Graph) -> list[str]:
         comment = "# The graph came from no file. Save the whole run as run.npz, which holds it."
         return ["", comment, "graph = dw.load_embedding('run.npz').graph"]
     if trimmed:
-        helper = "from deepwalk_viz.io.components import largest_component"
-        return [helper, "", f"graph = largest_component({call})"]
+        call = f"dw.largest_component({call})"
     return ["", f"graph = {call}"]

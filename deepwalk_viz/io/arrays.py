@@ -1,6 +1,8 @@
 """MATLAB and NumPy files: finding the graph and its classes among the variables."""
 
 import math
+import struct
+import zlib
 from dataclasses import replace
 from io import BytesIO
 from typing import Any
@@ -23,11 +25,17 @@ _EDGE_NAMES = ["edges", "edge_index", "edgelist", "edge_list", "links", "adj", "
 _CLASS_NAMES = ["group", "groups", "labels", "label", "node_labels", "gnd", "groundtruth", "y"]
 
 
+# The types of element in a MATLAB file
+_PLAIN, _NESTED, _PACKED = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}, 14, 15
+
+
 def read_mat(data: bytes, options: Options) -> Listing:
     from scipy.io import loadmat, whosmat
 
     if data.startswith(b"MATLAB 7.3"):
         raise InputError("It is in MATLAB's HDF5 format. Save it again with save(..., '-v7').")
+    if data.startswith(b"MATLAB 5"):
+        _check_elements(memoryview(data)[128:], "<" if data[126:128] == b"IM" else ">")
     for _, shape, kind in whosmat(BytesIO(data)):
         check_limit(
             *(
@@ -41,6 +49,26 @@ def read_mat(data: bytes, options: Options) -> Listing:
         if not name.startswith("__"):
             variables |= value if isinstance(value, dict) else {name: value}  # a struct's fields
     return _list_variables(variables, "mat", options)
+
+
+def _check_elements(data: memoryview, order: str) -> None:
+    """SciPy crashes the process on an element of unknown type, and unpacks without limit."""
+    pending, unpacked = [data], 0
+    while pending:
+        data = pending.pop()
+        while len(data) >= 8:
+            kind, size = struct.unpack_from(f"{order}II", data)
+            kind, size = (kind & 0xFFFF, 0) if kind >> 16 else (kind, size)  # the short form
+            content, data = data[8 : 8 + size], data[8 + size + (kind != _PACKED) * (-size % 8) :]
+            if kind == _PACKED:
+                start = zlib.decompressobj().decompress(content, 8)
+                unpacked += (size := struct.unpack(f"{order}II", start)[1] + 8)
+                check_limit(unpacked, "bytes when unpacked")
+                pending.append(memoryview(zlib.decompressobj().decompress(content, size)))
+            elif kind == _NESTED:
+                pending.append(content)
+            elif kind not in _PLAIN:
+                raise ValueError("it has an element of unknown type")
 
 
 def read_npz(data: bytes, options: Options) -> Listing:

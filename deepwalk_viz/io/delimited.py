@@ -33,7 +33,7 @@ def split_text(text: str, delimiter: str | None = None) -> Rows:
     lines = lines[:-1] if text.endswith("\n") else lines
     numbers = np.arange(1, len(lines) + 1, dtype=np.int32)
     facts: dict[str, Any] = {}
-    if any(mark in text for mark in ("#", "%", "/", "=", "---")):
+    if any(mark in text for mark in ("#", "%", "/", "=", "---", "`")):
         is_comment = pc.match_substring_regex(lines, _COMMENT).to_numpy(zero_copy_only=False)
         if is_comment.any():
             facts["comments"] = tuple(lines[:SAMPLE].filter(is_comment[:SAMPLE]).to_pylist())

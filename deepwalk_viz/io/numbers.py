@@ -36,13 +36,14 @@ def to_numbers(texts: pd.Index, delimiter: str | None = None) -> np.ndarray:
     codes, texts = texts.astype("str").factorize()
     point = np.asarray(texts.str.fullmatch(_POINT))
     has_comma = np.asarray(texts.str.contains(",", regex=False))
-    if has_comma.any() or delimiter == ";":
+    padded = delimiter == "\t" and texts.str.fullmatch(r"\d+\.\d\d0").any()
+    if has_comma.any() or delimiter == ";" or padded:
         comma = np.asarray(texts.str.fullmatch(_COMMA))
         if (comma & ~point).any():
             plain = texts.str.replace(".", "", regex=False).str.replace(",", ".", regex=False)
             return _floats(plain, comma)[codes]
         if not (point & ~comma).any():
-            # Where semicolons part the cells, 1.234 among whole numbers may well be a thousand.
+            # From a European spreadsheet, 1.200 among whole numbers may well be 1200.
             has_dot = np.asarray(texts.str.contains(".", regex=False)) & point
             doubtful = has_comma & point if (has_comma & point).any() else has_dot
             if doubtful.any() and ((has_comma & point).any() or (point & ~has_dot).any()):

@@ -193,7 +193,7 @@ def _is_matrix(rows: Rows, header: bool | None) -> bool:
 
 def _spellings(names: Iterable[str]) -> list[str]:
     """R turns the column names "New York" and "1" into "New.York" and "X1"."""
-    return [re.sub(r"^X(?=\d)", "", re.sub(r"\W", ".", name)) for name in names]
+    return [re.sub(r"^X(?=\d)", "", re.sub(r"\W", ".", name)).lower() for name in names]
 
 
 def _without_totals(rows: Rows) -> Rows:

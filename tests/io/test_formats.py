@@ -270,10 +270,19 @@ def test_sizes_past_the_limits_are_refused_in_little_memory(upload, tmp_path):
     assert peak < 100e6
 
 
-def test_a_zip_past_the_limit(upload, monkeypatch):
+def test_a_damaged_mat_file_does_not_reach_scipy(upload):
+    data = bytearray(saved(scipy_io.savemat, {"network": sparse.csc_array(MATRIX)}))
+    data[184] = 99  # the type of the row indices
+    with pytest.raises(InputError, match="unknown type"):
+        read_graph(upload(bytes(data)))
+
+
+def test_packed_files_past_the_limit(upload, monkeypatch):
     monkeypatch.setitem(LIMITS, "bytes when unpacked", 10)
-    with pytest.raises(InputError, match="when unpacked"):
-        read_graph(upload(zipped({"edges.csv": EDGES})))
+    mat = saved(scipy_io.savemat, {"network": MATRIX}, do_compression=True)
+    for data in (mat, zipped({"edges.csv": EDGES})):
+        with pytest.raises(InputError, match="when unpacked"):
+            read_graph(upload(data))
 
 
 def test_from_networkx(original, edges_of, classes_of):

@@ -106,6 +106,7 @@ CASES = {
     "matrix with numbers as names": (",1,2,3\n1,0,1,0\n2,1,0,1\n3,0,1,0\n", NUMBERED),
     "matrix with R's names": ('"X1" "X2" "X3"\n"1" 0 1 0\n"2" 1 0 1\n"3" 0 1 0\n', NUMBERED),
     "pivot table": (",a,b,c,Total\na,0,1,0,1\nb,1,0,1,2\nc,0,1,0,1\nTotal,1,2,1,4\n", PATH),
+    "matrix in a code fence": ("```\n,A,B,C\na,0,1,0\nb,1,0,1\nc,0,1,0\n```\n", PATH),
     "bare matrix": ("0 1 0\n1 0 1\n0 1 0\n", {"0-1": 1, "1-2": 1}),
     "two-mode matrix": ("who,x,y,z\na,1,0,0\nb,1,,1\n", {"a-x": 1, "b-x": 1, "b-z": 1}),
     "two-mode KONECT": ("% bip unweighted\n1 1\n2 1\n", {"left:1-right:1": 1, "left:2-right:1": 1}),
@@ -138,8 +139,9 @@ FAULTS = {
     "# Nodes: 3 Edges: 3\n1 2\n2 3\n": "cut short",
     "% sym unweighted\n% 3 3 3\n1 2\n2 3\n": "cut short",
     ",a,b\na,0,-1\nb,1,0\n": "negative",
-    ",a,b,c,d\na,0,1,0,0\nb,1,0,0,0\nc,0,0,0,1\nD,0,0,1,0\n": "row 'D'.*column 'd'",
+    ",a,b,c,d\na,0,1,0,0\nb,1,0,0,0\nc,0,0,0,1\nx,0,0,1,0\n": "row 'x'.*column 'd'",
     "5 5\n2 3 4\n1 3\n1 2\n1 5\n4\n": "METIS",
+    "from\tto\tweight\na\tb\t300\nb\tc\t1.200\n": "1.200 could mean",
     "<!DOCTYPE html>\n<html>a b\nc d": "web page",
     "digraph G {\na -> b\n}": "DOT",
 }
