@@ -34,7 +34,9 @@ def the_map(run: Run) -> None:
         color = pictures.colours(graph, choice, predictions)
     with stage:
         if dimensions == 3:
-            figure = cloud(graph, picture.rows, picture.points, color, focus.row)
+            hint = f"{picture.caption}. Drag to turn; click and lasso in 2D."
+            note = f"{hint}\n{pictures.left_out(run, picture)}"
+            figure = cloud(graph, picture.rows, picture.points, color, focus.row, note)
             components.chart(figure, key="cloud", height="stretch")
         else:
             data = pictures.map_data(run, picture, color, focus.row)
@@ -44,8 +46,6 @@ def the_map(run: Run) -> None:
         panel.show(run, focus, picture, color, predictions)
     with small_print:
         pictures.show_faithfulness(run, picture)
-        if dimensions == 3:
-            st.caption(f"Drag to turn. Click and lasso in 2D. {pictures.left_out(run, picture)}")
 
 
 def what_it_encodes(run: Run) -> None:
@@ -59,14 +59,14 @@ def what_it_encodes(run: Run) -> None:
 def compare_runs(run: Run) -> None:
     toolbar, stage, small_print, side = layout()
     with toolbar:
-        by_label = compare.colour_control(run)
+        choice = pictures.colour_menu(["Stability", *["Label"] * bool(run.graph.labels)])
         settings = pictures.method_controls()
     with side:
         other = compare.other_run(run)
         found = other and compare.comparison_of(run, other)
     with small_print:
         if other and found:
-            data = compare.morph(run, other, *found, settings, by_label)
+            data = compare.morph(run, other, *found, settings, choice == "Label")
         else:
             data = compare.nothing_yet(run)
     with stage:
@@ -79,6 +79,7 @@ def compare_runs(run: Run) -> None:
 def grow_the_graph(run: Run) -> None:
     toolbar, stage, small_print, side = layout()
     with toolbar:
+        choice = pictures.colour_menu([*["Label"] * bool(run.graph.labels), "Old or new"])
         settings = pictures.method_controls()
     with small_print:
         picture = pictures.picture_of(run, settings)
@@ -91,7 +92,7 @@ def grow_the_graph(run: Run) -> None:
         elif job is None or job.done:
             grow.form(run, picture)
     with stage:
-        components.scatter(grow.settling(run, picture, moments), key="growth")
+        components.scatter(grow.settling(run, picture, moments, choice == "Label"), key="growth")
 
 
 SECTIONS = {

@@ -69,7 +69,14 @@ def scatter(
         message = _said(key, "picked", data["graph"])
         return Picked(message.get("row"), np.array(message.get("lassoed", []), dtype=int))
 
-    _mount("scatter", data | {"report": report}, key, height, lambda: on_pick(picked()))
+    def tell_once() -> None:
+        # The browser sends its last message again after the scatter has left the page.
+        time = _said(key, "picked", data["graph"]).get("time")
+        if time not in (None, st.session_state.get(f"{key}:time")):
+            st.session_state[f"{key}:time"] = time
+            on_pick(picked())
+
+    _mount("scatter", data | {"report": report}, key, height, tell_once)
     return picked()
 
 

@@ -1,5 +1,6 @@
 """The background jobs behind the Evaluate and Tune pages."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -20,6 +21,7 @@ from deepwalk_viz.ui.job_queue import Job, Task, Work
 from deepwalk_viz.ui.visits import current_visit
 
 UNASKED_SECONDS = 3  # work up to this long starts by itself
+PATIENCE = 0.15  # seconds; a result this quick comes with the page, and no progress bar flashes
 
 
 def counted(rows: Callable[[ShouldStop], Iterable[Any]], total: int) -> Work:
@@ -45,11 +47,20 @@ def keep_going(key: jobs.Key, work: Work, label: str, memory: int = 0) -> Job:
     return job
 
 
-def result_of(key: jobs.Key, compute: Callable[[], Any], label: str) -> Any:
-    """One value from the background, or None while it is on its way."""
-    job = jobs.submit(key, lambda task: [compute()])
+def soon(key: jobs.Key, compute: Callable[[Task], Any], label: str) -> Any:
+    """One value from the background, or None, under a line of progress, while it is on its way."""
+    fresh = jobs.find(key) is None
+    job = jobs.submit(key, lambda task: [compute(task)])
+    deadline = time.monotonic() + PATIENCE * fresh
+    while not job.done and time.monotonic() < deadline:
+        time.sleep(0.005)
     jobs.show(job, label, stoppable=False)
     return job.latest
+
+
+def result_of(key: jobs.Key, compute: Callable[[], Any], label: str) -> Any:
+    """`soon`, for work that neither stops early nor reports its progress."""
+    return soon(key, lambda _: compute(), label)
 
 
 def latest_job(kind: str) -> Job | None:

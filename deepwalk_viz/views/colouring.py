@@ -29,6 +29,10 @@ def by_correctness(predictions: pd.DataFrame) -> Labels:
     return _single(("Right", "Wrong"), (~predictions.correct).to_numpy(int, na_value=-1))
 
 
+def by_age(graph: Graph, newcomers: np.ndarray) -> Labels:
+    return _single(("Old", "New"), np.isin(np.arange(len(graph)), newcomers).astype(int))
+
+
 def by_attribute(cells: pd.Series) -> Colouring:
     """A scale for a column of numbers; otherwise its commonest values as classes."""
     filled = cells[cells != ""]

@@ -19,7 +19,12 @@ _VALUE = "%{text}: %{customdata:,.6~g}<extra></extra>"
 
 
 def cloud(
-    graph: Graph, rows: np.ndarray, points: np.ndarray, color: Colouring, chosen: int | None = None
+    graph: Graph,
+    rows: np.ndarray,
+    points: np.ndarray,
+    color: Colouring,
+    chosen: int | None = None,
+    note: str = "",
 ) -> go.Figure:
     """These rows at their points in three dimensions, with the row `chosen` marked."""
     axis = {"visible": False, "showspikes": False}
@@ -28,6 +33,10 @@ def cloud(
         scene_camera_eye={"x": 1.05, "y": 1.05, "z": 0.7},
         legend={"y": 0, "yanchor": "top", "itemsizing": "constant", "maxheight": 70},
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
+    )
+    corner = {"xref": "paper", "yref": "paper", "x": 0.015, "y": 0.985, "showarrow": False}
+    figure.add_annotation(
+        text=theme.escape(note).replace("\n", "<br>"), font_size=12, align="left", **corner
     )
     names = np.array([theme.escape(graph.display_names[row]) for row in rows.tolist()], object)
     size = float(np.clip(60 / len(rows) ** 0.4, 1.5, 7))

@@ -1,5 +1,6 @@
 """Adding edges to a graph, and placing the new nodes in its picture."""
 
+from base64 import b64decode
 from dataclasses import replace
 from io import BytesIO
 
@@ -10,10 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as some
 
 import deepwalk_viz as dw
+from deepwalk_viz.analysis.projection import method_used
 from deepwalk_viz.analysis.results import python_lines
 from deepwalk_viz.analysis.settling import describe_newcomers, example_edges, place_among, settle
 from deepwalk_viz.io.archive import load_run, save_run
 from deepwalk_viz.io.growing import add_edges
+from deepwalk_viz.ui.explore.grow import settling
+from deepwalk_viz.ui.explore.picture import Picture
 
 PAIRS = some.lists(some.lists(some.integers(0, 9), min_size=2, max_size=2, unique=True), min_size=1)
 
@@ -107,3 +111,18 @@ def test_a_newcomer_is_not_drawn_in_the_gap_between_islands():
     points = np.array([[0, 0], [100, 0], [1, 1], [0, 1], [101, 1]], float)
     (x, _), (alone, _) = place_among(points, np.array([[0, 1, 2, 3, 4], [1, 1, 1, 1, 1]]))
     assert x < 5 and alone == pytest.approx(100)
+
+
+@pytest.mark.parametrize("dimensions", [2, 8])
+def test_old_points_are_on_the_same_pixels_in_every_frame(dimensions):
+    run = dw.embed(dw.load_sample("karate"), dimensions=dimensions, walks_per_node=10)
+    picture = Picture(np.arange(34), dw.project(run, "pca"), method_used((34, dimensions), "pca"))
+    for edges, newcomers in [("new,16\nnew,5\nfar,new\n", 2), ("0,33\n", 0)]:
+        moments = list(settle(run, add_edges(run.graph, edges), picture.rows))
+        data = settling(run, picture, moments, by_label=False)
+        frames = [data["parts"][frame] for frame in data["frames"]]
+        grids = np.array([np.frombuffer(b64decode(f["grid"]["base64"]), "<u2") for f in frames])
+        assert grids.shape == (len(moments) + 1, 2 * (34 + newcomers))
+        assert (grids[:, :68] == grids[0, :68]).all()
+        assert len({(frame["unit"], *frame["centre"], *frame["half"]) for frame in frames}) == 1
+        assert (grids[1] != grids[-1]).any() == bool(newcomers)

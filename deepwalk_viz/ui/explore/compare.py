@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from deepwalk_viz.analysis.comparison import Comparison, both_runs, compare
+from deepwalk_viz.analysis.comparison import MOST_MEASURED, Comparison, both_runs, compare
 from deepwalk_viz.analysis.live import is_small
 from deepwalk_viz.io.archive import load_run
 from deepwalk_viz.model.cost import estimate
@@ -16,15 +16,16 @@ from deepwalk_viz.params import LIMITS
 from deepwalk_viz.report import count
 from deepwalk_viz.run import Run
 from deepwalk_viz.ui import components, jobs, projections, state
-from deepwalk_viz.ui.evaluating import download
-from deepwalk_viz.ui.explore.picture import KEPT, METHODS, colour_menu
-from deepwalk_viz.ui.explore.widgets import node_list, soon
+from deepwalk_viz.ui.evaluating import download, soon
+from deepwalk_viz.ui.explore.node_list import node_list
+from deepwalk_viz.ui.explore.picture import KEPT, METHODS
 from deepwalk_viz.ui.job_queue import Task
 from deepwalk_viz.views.geometry_figures import overlap_bars
 from deepwalk_viz.views.live import cost
 from deepwalk_viz.views.scatter import Frame, Scale, scatter_data
 
 LISTED = 200
+MOST_PAIRS = 2_000_000_000  # a large graph has fewer of its nodes measured, each against all
 SOURCES = ("Another seed", "An earlier run", "A saved run")
 
 
@@ -82,7 +83,9 @@ def _earlier(run: Run) -> Run | None:
 
 def _saved(_run: Run) -> Run | None:
     file = st.file_uploader("A run saved from the Export menu, as .npz")
-    return file and soon(("saved run", file.file_id), lambda _: load_run(file), "Reading")
+    if file is None:
+        return None
+    return soon(("saved run", file.file_id), lambda _: load_run(file), "Reading")
 
 
 def _settings(run: Run) -> str:
@@ -96,17 +99,12 @@ def comparison_of(run: Run, other: Run) -> tuple[Comparison, Run] | None:
     """The comparison, and a run of both runs' vectors, so that one projection places them all."""
 
     def compute(task: Task) -> tuple[Comparison, Run]:
-        comparison = compare(run, other, should_stop=task.should_stop)
+        most = min(MOST_MEASURED, max(1_000, MOST_PAIRS // len(run.graph)))
+        comparison = compare(run, other, most_nodes=most, should_stop=task.should_stop)
         vectors = both_runs(run, comparison)
         return comparison, replace(run, vectors=vectors, trained=np.ones(len(vectors), bool))
 
     return soon(("comparison", run, other), compute, "Comparing")
-
-
-def colour_control(run: Run) -> bool:
-    """Whether to colour by label."""
-    choices = ["Stability", *["Label"] * bool(run.graph.labels)]
-    return colour_menu(choices) == "Label"
 
 
 def nothing_yet(run: Run) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import streamlit as st
 from deepwalk_viz.analysis import geometry
 from deepwalk_viz.run import Run
 from deepwalk_viz.ui.components import chart
-from deepwalk_viz.ui.explore.widgets import soon
+from deepwalk_viz.ui.evaluating import soon
 from deepwalk_viz.views.geometry_figures import length_dots, similarity_boxes
 
 HEIGHT = 400
@@ -58,6 +58,6 @@ def length(run: Run) -> None:
         )
     chart(figure, key="lengths", height=HEIGHT)
     st.caption(
-        "A vector grows long when its node always keeps the same company, which makes its windows "
-        "easy to predict. Cosine similarity ignores length; the classifier does not."
+        "Two things tend to lengthen a vector: many visits, and always the same company in its "
+        "windows. Cosine similarity ignores length; the classifier does not."
     )

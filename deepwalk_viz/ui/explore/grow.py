@@ -22,14 +22,16 @@ from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.report import count
 from deepwalk_viz.run import Run
 from deepwalk_viz.ui import jobs, state
-from deepwalk_viz.ui.evaluating import latest_job
+from deepwalk_viz.ui.evaluating import latest_job, soon
+from deepwalk_viz.ui.explore.node_list import names_of, node_list
 from deepwalk_viz.ui.explore.picture import KEPT, Picture, left_out
-from deepwalk_viz.ui.explore.widgets import names_of, node_list, soon
 from deepwalk_viz.ui.job_queue import Job, Task
 from deepwalk_viz.ui.text import plain
+from deepwalk_viz.views.colouring import by_age
 from deepwalk_viz.views.scatter import Frame, scatter_data
 
 TEXT, FILE = "new edges", "new edges file"
+NO_ROWS = np.empty(0, int)
 
 
 def growing_job(run: Run) -> Job | None:
@@ -123,21 +125,25 @@ def _keep(grown: Run) -> None:
     st.toast("The grown graph and its vectors are now current.")
 
 
-def settling(run: Run, picture: Picture, moments: list[Moment]) -> dict[str, Any]:
+def settling(run: Run, picture: Picture, moments: list[Moment], by_label: bool) -> dict[str, Any]:
     """The picture as it is, then with the newcomers at each moment."""
+    graph, newcomers = (moments[0].graph, moments[0].rows) if moments else (run.graph, NO_ROWS)
     exact, note = picture.method == "vectors", left_out(run, picture)
-    if not moments or not len(moments[0].rows):
-        frames = [Frame(picture.points, picture.caption)]
-        return scatter_data(run.graph, frames, rows=picture.rows, note=note, axes=exact)
-    absent = np.full((len(moments[0].rows), 2), np.nan)
-    frames = [Frame(np.vstack([picture.points, absent]), "Before")]
+    absent = np.full((len(newcomers), 2), np.nan)
+    frames = [Frame(np.vstack([picture.points, absent]), "Before" if moments else picture.caption)]
     for moment in moments:
         new = moment.vectors if exact else place_among(picture.points, moment.anchors)
         caption = f"{moment.progress:.0%} settled" if moment.progress else "First guess"
         frames.append(Frame(np.vstack([picture.points, new]), caption))
-    note = note if exact else f"A newcomer is drawn amid its nearest old vectors. {note}"
-    newcomers = moments[0].rows
-    rows = np.concatenate([picture.rows, newcomers])
+    if len(newcomers) and not exact:
+        note = f"A newcomer is drawn amid its nearest old vectors. {note}"
     return scatter_data(
-        moments[0].graph, frames, rows=rows, highlight=newcomers, note=note, axes=exact, steady=True
+        graph,
+        frames,
+        rows=np.concatenate([picture.rows, newcomers]),
+        color=None if by_label else by_age(graph, newcomers),
+        highlight=newcomers,
+        note=note,
+        axes=exact,
+        steady=True,
     )

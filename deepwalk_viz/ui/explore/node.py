@@ -14,8 +14,9 @@ from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import count
 from deepwalk_viz.run import Run
 from deepwalk_viz.ui.components import chart
+from deepwalk_viz.ui.evaluating import soon
 from deepwalk_viz.ui.explore.focus import Focus
-from deepwalk_viz.ui.explore.widgets import node_list, soon
+from deepwalk_viz.ui.explore.node_list import node_list
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views.node_figures import neighbourhood
 

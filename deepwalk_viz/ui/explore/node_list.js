@@ -1,4 +1,4 @@
-// A compact table of nodes, for widgets.py. Unlike a data grid, it shortens names and never numbers.
+// A compact table of nodes, for node_list.py. Unlike a data grid, it never cuts a number short.
 const el = (tag, properties, ...children) => {
   const element = Object.assign(document.createElement(tag), properties);
   element.append(...children);

@@ -15,8 +15,8 @@ from deepwalk_viz.run import Run
 from deepwalk_viz.ui.components import chart
 from deepwalk_viz.ui.explore import node
 from deepwalk_viz.ui.explore.focus import Focus
+from deepwalk_viz.ui.explore.node_list import node_list
 from deepwalk_viz.ui.explore.picture import Picture
-from deepwalk_viz.ui.explore.widgets import node_list
 from deepwalk_viz.views.colouring import Colouring
 from deepwalk_viz.views.node_figures import class_mix
 

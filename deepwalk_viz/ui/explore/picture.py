@@ -18,7 +18,7 @@ from deepwalk_viz.report import count
 from deepwalk_viz.run import Run
 from deepwalk_viz.ui import projections
 from deepwalk_viz.ui.components import chart
-from deepwalk_viz.ui.explore.widgets import soon
+from deepwalk_viz.ui.evaluating import soon
 from deepwalk_viz.views import colouring
 from deepwalk_viz.views.geometry_figures import faithfulness_curve
 from deepwalk_viz.views.scatter import Frame, scatter_data
@@ -119,9 +119,10 @@ def show_faithfulness(run: Run, picture: Picture) -> None:
     if table is None:
         return
     k = usual_count(len(picture.rows))
+    share = f"{table.kept[k]:.0%}" if table.kept[k] >= 0.01 else "under 1%"
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown(
-            f"Of a node's {count(k, 'nearest vector')}, **{table.kept[k]:.0%}** are its nearest "
+            f"Of a node's {count(k, 'nearest vector')}, **{share}** are its nearest "
             "points here too.",
             width="content",
         )

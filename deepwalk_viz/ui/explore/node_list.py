@@ -1,6 +1,5 @@
-"""What the sections of the Explore page share."""
+"""A compact, clickable table of nodes, which node_list.js draws."""
 
-import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,11 +10,8 @@ import streamlit as st
 
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
-from deepwalk_viz.ui import jobs
-from deepwalk_viz.ui.job_queue import Task
 from deepwalk_viz.views.colouring import node_marks
 
-PATIENCE = 0.15  # seconds; a result this quick comes with the page, and no progress bar flashes
 NUMBERS = {"f": "{:.2f}", "i": "{:,}"}
 GLYPHS = {
     "circle": "●",
@@ -29,17 +25,6 @@ GLYPHS = {
 _SCRIPT, _STYLE = (
     Path(__file__).with_name(name).read_text("utf-8") for name in ("node_list.js", "node_list.css")
 )
-
-
-def soon(key: jobs.Key, compute: Callable[[Task], Any], label: str) -> Any:
-    """One value from the background, or None, under a line of progress, while it is on its way."""
-    fresh = jobs.find(key) is None
-    job = jobs.submit(key, lambda task: [compute(task)])
-    deadline = time.monotonic() + PATIENCE * fresh
-    while not job.done and time.monotonic() < deadline:
-        time.sleep(0.005)
-    jobs.show(job, label, stoppable=False)
-    return job.latest
 
 
 def names_of(graph: Graph, rows: Iterable[int]) -> list[str]:
