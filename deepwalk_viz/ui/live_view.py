@@ -100,8 +100,10 @@ def score() -> None:
             _live_chart(views.score_figure(live, previous), "Micro- and Macro-F1 over training")
         st.caption(views.score_note(live))
         if not live.backdrop.split:
-            st.page_link(shell.page("graph"), label="Add labels")
-            st.page_link(shell.page("evaluate"), label="Or test on hidden edges")
+            st.page_link(shell.page("graph"), label="Add labels", icon=":material/label:")
+            st.page_link(
+                shell.page("evaluate"), label="Or test on hidden edges", icon=":material/link:"
+            )
 
 
 def heading(title: str, remark: str) -> None:

@@ -116,7 +116,7 @@ def score_figure(live: LiveRun, previous: LiveRun | None = None) -> dict[str, An
     for name, (label, color, dash) in BASELINES.items():
         level = [(x, baselines[name]) for x in (0.0, longest) if name in baselines]
         curves.append((label, level, "lines", {"color": color, "width": 1.5, "dash": dash}))
-    ghost = {"color": theme.translucent(theme.ACCENT, 0.4), "width": 2}
+    ghost = {"color": theme.translucent(theme.ACCENT, 0.5), "width": 2}
     curves.append(("Previous run", _scores(previous), "lines", ghost))
     curves.append(("DeepWalk", _scores(live), "lines+markers", {"color": theme.ACCENT, "width": 2}))
 
