@@ -1,4 +1,4 @@
-"""F1 against gensim's on every real graph of 1,000 nodes or more. This needs no quiet machine."""
+"""F1 against gensim's on the real graphs of 1,000 to 11,000 nodes. This needs no quiet machine."""
 
 from collections.abc import Iterator
 
@@ -14,33 +14,35 @@ SEEDS = {
     "cora": (5, 2),
     "ppi": (2, 1),
     "lastfm": (2, 1),
-    "blogcatalog": (2, 0),  # γ=80 is in the training benchmark
-    "dblp": (1, 0),
+    "blogcatalog": (2,),  # γ=80 is in the training benchmark
 }
 
 
-def run(names: tuple[str, ...] = tuple(SEEDS)) -> Iterator[dict]:
+def run() -> Iterator[dict]:
+    yield from against_gensim()
+    yield from fast_against_paper()
+
+
+def ours(graph: dw.Graph, seeds: int, **settings) -> np.ndarray:
+    runs = (dw.embed(graph, seed=seed, progress=False, **settings) for seed in range(seeds))
+    return np.mean([f1_at_ten_percent(graph, run.vectors) for run in runs], axis=0)
+
+
+def against_gensim(names: tuple[str, ...] = tuple(SEEDS)) -> Iterator[dict]:
     for name in names:
-        for walks, seeds in zip((10, 80), SEEDS[name], strict=True):
-            if seeds:
-                yield {"graph": name, "γ": walks, "seeds": seeds} | compare(
-                    dataset(name), walks, seeds
-                )
+        graph = dataset(name)
+        for walks, seeds in zip((10, 80), SEEDS[name], strict=False):
+            runs = (gensim_run(graph, walks_per_node=walks, seed=seed) for seed in range(seeds))
+            theirs = np.mean([f1_at_ten_percent(graph, vectors) for vectors, _ in runs], axis=0)
+            row = {"graph": name, "γ": walks, "seeds": seeds, "gensim": pair(theirs)}
+            for workers in (2, 8, 16):
+                tried = workers == 2 or walks == 10
+                gap = tried and ours(graph, seeds, walks_per_node=walks, workers=workers) - theirs
+                row[f"{workers} workers"] = pair(gap, "+") if tried else ""
+            yield row
 
 
-def compare(graph: dw.Graph, walks: int, seeds: int) -> dict:
-    def mean(train) -> np.ndarray:
-        return np.mean([f1_at_ten_percent(graph, train(seed)) for seed in range(seeds)], axis=0)
-
-    def ours(**settings) -> np.ndarray:
-        return mean(lambda seed: dw.embed(graph, seed=seed, progress=False, **settings).vectors)
-
-    theirs = mean(lambda seed: gensim_run(graph, walks_per_node=walks, seed=seed)[0])
-    usual = ours(walks_per_node=walks)
-    row = {"gensim": pair(theirs), "ours minus gensim": pair(usual - theirs, "+")}
-    for workers in (8, 16):
-        tried = walks == 10 and (workers == 16 or len(graph) < 1e5)
-        row[f"with {workers} workers"] = (
-            pair(ours(walks_per_node=walks, workers=workers) - theirs, "+") if tried else ""
-        )
-    return row | {"fast minus paper": pair(ours(preset="fast") - usual, "+") if walks == 80 else ""}
+def fast_against_paper() -> Iterator[dict]:
+    for name, (_, seeds) in list(SEEDS.items())[:-1]:
+        paper, fast = (ours(dataset(name), seeds, preset=preset) for preset in ("paper", "fast"))
+        yield {"graph": name, "paper preset": pair(paper), "fast preset": pair(fast - paper, "+")}

@@ -28,7 +28,7 @@ def headline() -> Iterator[dict]:
             {},
             {"paper": {}, "paper, one thread": {"workers": 1}, "fast": {"preset": "fast"}},
         ),
-        ("dblp", {"walks_per_node": 1}, {"γ=1": {}}),
+        ("dblp", {"walks_per_node": 2}, {"γ=2": {}}),
     ):
         graph = dataset(name)
         vectors, peer = gensim_run(graph, **shared)
