@@ -94,7 +94,9 @@ def take_settings(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def read(graph: str, no_weights: bool, **options: Any) -> "dw.Graph":
-    return dw.read_graph(graph, **options | ({"weight_column": False} if no_weights else {}))
+    if no_weights:
+        options["weight_column"] = False
+    return dw.read_graph(graph, **options)
 
 
 def refuse_to_overwrite(output: Path, *inputs: str | None) -> None:

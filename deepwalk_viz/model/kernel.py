@@ -43,8 +43,9 @@ SATURATED = 6.0  # as in word2vec, a classifier this sure is left alone
 AHEAD = 11  # a node's row is fetched this many positions early, just before a usual window has it
 
 # Without Numba's runtime there is no reference counting in the loops, and no allocation.
-kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
-inlined = njit(error_model="numpy", _nrt=False, forceinline=True)
+_BARE: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+kernel = njit(cache=True, nogil=True, **_BARE)
+inlined = njit(forceinline=True, **_BARE)
 
 
 class Rows(NamedTuple):

@@ -1,7 +1,7 @@
 """Explicit float32 vectors for Numba, whose own vectoriser will not keep a tile in registers.
 
 These are LLVM's generic vector types, so the same source compiles for any processor.
-Numba's cache follows only kernel.py: touch that file after changing this one.
+Numba's cache follows only a kernel's own file: after a change here, touch those that import it.
 """
 
 import operator
@@ -9,12 +9,12 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import config, types
+from numba import types
 from numba.core import cgutils
-from numba.core.codegen import get_host_cpu_features
+from numba.core.codegen import JITCPUCodegen
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_FEATURES = JITCPUCodegen("features").magic_tuple()[2]  # the processor's, or NUMBA_CPU_FEATURES
 LANES = 16 if "+avx512f" in _FEATURES else 8  # floats in a register
 REGISTERS = 8  # held at once; with their operands they fit AVX2's 16
 

@@ -77,7 +77,7 @@ def _links(tree: Tree, crown: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     links = np.where(tree.parent >= 0, 2 * tree.parent + tree.turn, ~0).astype(np.int32)
     entries = np.flatnonzero(np.isin(tree.parent, crown))
     ways_in = np.zeros((1 + len(entries), TALLY), np.float32)
-    for way, row in enumerate(entries, start=1):
+    for way, row in enumerate(entries.tolist(), start=1):
         links[row] = ~way
         for classifier, turn in tree.path(row):
             seat = crown[0] - classifier

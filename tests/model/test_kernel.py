@@ -79,7 +79,8 @@ def test_the_comparison_would_notice_skipped_pairs():
 
 
 def test_kernel_stops_at_a_dead_end():
-    graph = dw.from_networkx(nx.disjoint_union_all([nx.path_graph(15, nx.DiGraph)] * 40), directed=True)
+    chains = nx.disjoint_union_all([nx.path_graph(15, nx.DiGraph)] * 40)
+    graph = dw.from_networkx(chains, directed=True)
     assert relative_gap(*kernel_and_textbook(graph, Params(dimensions=20))) < 0.02
 
 
