@@ -129,7 +129,7 @@ def test_newcomers_settle_and_can_be_kept(page, app_url, tmp_path):
     expect(page.locator(".dw-scatter")).to_have_attribute("data-points", "37")
 
     button(page, "Keep").click()
-    expect(button(page, "Try an example")).to_be_visible()
+    expect(page.get_by_role("combobox", name="Graph")).to_have_value("Yours: Karate club, grown")
     open_tab(page, "Map")
     find(page, "img")
     expect(page.get_by_role("heading", name="<img src=x>")).to_be_visible()
