@@ -66,7 +66,7 @@ def _round(
             tours.append(_tour(browsing))
             memory.append(server.memory())
     waits = [visit.result() for visit in visits]  # raises if any visitor met an error
-    loaded, rested = (np.percentile(seconds, 95) for seconds in (tours, idle))
+    loaded, rested = (float(np.percentile(seconds, 95)) for seconds in (tours, idle))
     return {
         "round": number + 1,
         "visitors finished": len(waits),

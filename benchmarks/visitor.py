@@ -66,8 +66,10 @@ class Visitor:
         """Keep the page's timers going as a browser would, until a condition or until they end."""
         began = ticked = time.perf_counter()
         while not (until() if until else not self._timers):
-            if not self._timers or time.perf_counter() - began > PATIENCE:
-                raise RuntimeError("The page never showed what was waited for.")
+            if not self._timers:
+                raise RuntimeError("The page came to rest without what was waited for.")
+            if time.perf_counter() - began > PATIENCE:
+                raise TimeoutError(f"The page was still busy after {PATIENCE} s.")
             time.sleep(max(0, ticked + min(self._timers.values()) - time.perf_counter()))
             ticked = time.perf_counter()
             for fragment in list(self._timers):

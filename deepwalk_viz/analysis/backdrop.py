@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from deepwalk_viz.analysis.baselines import score_baseline
+from deepwalk_viz.analysis.geometry import sample
 from deepwalk_viz.analysis.scoring import F1, Split, can_score, make_split, score_vectors
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
@@ -17,13 +18,13 @@ MOST_TRAINING_NODES, MOST_TEST_NODES = 2_000, 10_000
 
 class Backdrop:
     def __init__(self, graph: Graph) -> None:
-        self.plotted = _sample(np.flatnonzero(graph.degrees), MOST_POINTS)
+        self.plotted = sample(np.flatnonzero(graph.degrees), MOST_POINTS)
         self.split: Split | None = None
         if can_score(graph.labels):
             # The paper's 10% to learn from, or half where that would be too few to mean anything.
             share = 0.1 if len(graph.labels.labelled) >= 1_000 else 0.5
             train, test = make_split(graph.labels, share)
-            self.split = Split(_sample(train, MOST_TRAINING_NODES), _sample(test, MOST_TEST_NODES))
+            self.split = Split(sample(train, MOST_TRAINING_NODES), sample(test, MOST_TEST_NODES))
         self.kept = np.unique(np.concatenate([self.plotted, *(self.split or ())]))
         self._labels = graph.labels and replace(graph.labels, matrix=graph.labels.matrix[self.kept])
 
@@ -60,9 +61,3 @@ _backdrops: WeakKeyDictionary[Graph, Backdrop] = WeakKeyDictionary()
 
 def backdrop_of(graph: Graph) -> Backdrop:
     return _backdrops.get(graph) or _backdrops.setdefault(graph, Backdrop(graph))
-
-
-def _sample(rows: np.ndarray, most: int) -> np.ndarray:
-    if len(rows) <= most:
-        return rows
-    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))

@@ -7,12 +7,14 @@ from numbers import Real
 
 import numpy as np
 
+from deepwalk_viz.analysis.neighbours import nearest
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.params import one_of, whole_number
 from deepwalk_viz.run import Run
 
 METHODS = ("umap", "pca")
 FEWEST_FOR_UMAP = 5
+PULL_TO_PCA = 0.3
 MOST_FOR_EXACT_NEIGHBOURS = 120_000
 
 # Numba's fallback threading layer aborts the process when two threads use it at once.
@@ -87,13 +89,16 @@ def umap_points(
     """UMAP by cosine similarity, from the points `start` if given."""
     from sklearn.preprocessing import normalize
 
-    unit = normalize(
-        np.asarray(vectors, np.float32)
-    )  # distances between unit vectors rank as cosines do
+    unit = normalize(np.asarray(vectors, np.float32))  # their distances rank as cosines do
     n_neighbors = min(n_neighbors, len(unit) - 1)
     neighbours: tuple = (None, None, None)
     if len(unit) <= MOST_FOR_EXACT_NEIGHBOURS:  # quicker than UMAP's search, with no compiling
         neighbours = nearest_neighbours(unit, n_neighbors)
+    init = linear_points(unit, dimensions)
+    if start is not None:
+        # UMAP cannot rejoin a cluster that an earlier picture tore apart; a pull towards PCA can.
+        init = align(init * start.std(axis=0).mean() / (init.std() + 1e-12), start)
+        init = (1 - PULL_TO_PCA) * start + PULL_TO_PCA * init
     with _umap_lock, warnings.catch_warnings():
         from umap import UMAP
 
@@ -103,7 +108,7 @@ def umap_points(
             n_components=dimensions,
             min_dist=float(min_dist),
             n_epochs=epochs,
-            init=linear_points(unit, dimensions) if start is None else start,
+            init=init,
             precomputed_knn=neighbours,
             compatibility_layout=False,
             random_state=seed,
@@ -111,27 +116,11 @@ def umap_points(
 
 
 def nearest_neighbours(unit: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """The rows of each unit vector's k nearest, itself first, and their distances. Exact.
-
-    The k best lie in the k groups whose best are highest, so only those groups are sorted. That
-    leaves little but a float32 product, which makes this faster than scikit-learn.
-    """
-    n = len(unit)
-    depth = max(1, min(32, n // (4 * k)))
-    groups = -(-n // depth)
-    indices, cosines = np.empty((n, k), np.int32), np.empty((n, k), np.float32)
-    block = np.full((min(n, 512), depth * groups), -np.inf, np.float32)
-    for start in range(0, n, len(block)):
-        rows = np.arange(start, min(start + len(block), n))
-        similar = block[: len(rows)]
-        np.matmul(unit[rows], unit.T, out=similar[:, :n])
-        similar[rows - start, rows] = 2  # ahead of any duplicate
-        best = similar.reshape(-1, depth, groups).max(axis=1).argpartition(-k)[:, -k:]
-        columns = (best[:, :, None] + groups * np.arange(depth)).reshape(len(rows), -1)
-        found = np.take_along_axis(similar, columns, 1)
-        order = np.argsort(-found)[:, :k]
-        indices[rows], cosines[rows] = (np.take_along_axis(a, order, 1) for a in (columns, found))
-    return indices, np.sqrt(np.maximum(2 - 2 * cosines, 0))
+    """As UMAP wants them: each unit vector's k nearest, itself first, and their distances."""
+    own = np.arange(len(unit), dtype=np.int32)
+    places, cosines = nearest(unit, unit, k - 1, own)
+    distances = np.sqrt(np.maximum(2 - 2 * cosines, 0))
+    return np.c_[own, places], np.pad(distances, [(0, 0), (1, 0)])
 
 
 def align(points: np.ndarray, target: np.ndarray) -> np.ndarray:
