@@ -8,6 +8,7 @@ from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.run import Run
 from deepwalk_viz.views import theme
+from deepwalk_viz.views.colouring import main_class
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -85,10 +86,9 @@ def class_balance(labels: Labels) -> "go.Figure":
 def embedding_figure(run: Run, points: np.ndarray) -> "go.Figure":
     """The trained nodes at these points, each in the colour of its rarest class."""
     graph, labels = run.graph, run.graph.labels
-    group = np.full(len(graph), -1)
+    group = main_class(labels, np.arange(len(graph)))
     if labels:
-        for index in np.argsort(-labels.sizes, kind="stable")[:MOST_IN_LEGEND]:
-            group[labels.matrix[:, [index]].nonzero()[0]] = index
+        group[~np.isin(group, np.argsort(-labels.sizes, kind="stable")[:MOST_IN_LEGEND])] = -1
     rest = "Other" if labels and len(labels.classes) > MOST_IN_LEGEND else "No label"
     figure = theme.figure(
         title=theme.escape(f"{graph.title}: {run.params}"),
