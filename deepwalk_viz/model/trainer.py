@@ -1,5 +1,7 @@
 """The paper's Algorithm 1, in rounds of walks."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from deepwalk_viz.graph import Graph
@@ -24,10 +26,12 @@ def falling_rates(start: int, stop: int, total: int) -> np.ndarray:
 class Trainer:
     """Call `advance` until `done` reaches `walker.total`."""
 
-    def __init__(self, graph: Graph, params: Params) -> None:
+    def __init__(
+        self, graph: Graph, params: Params, should_stop: Callable[[], bool] | None = None
+    ) -> None:
         self.walker, self.done = Walker(graph, params), 0
         self.workers = cost.choose_workers(graph, params)
-        self.visits = self.walker.visits()
+        self.visits = self.walker.visits(should_stop)
         self.tree = (
             stumps(len(graph)) if params.objective == "negative" else huffman_tree(self.visits)
         )

@@ -29,7 +29,8 @@ def train(
     snapshots = whole_number("snapshots", snapshots, 1, 10_000)
     check_fits(graph, params)
     started = time.perf_counter()
-    trainer = Trainer(graph, params) if params.engine == "native" else GensimTrainer(graph, params)
+    native = params.engine == "native"
+    trainer = Trainer(graph, params, should_stop) if native else GensimTrainer(graph, params)
     params, total = replace(params, workers=trainer.workers), trainer.walker.total
     trained = graph.degrees > 0
     seconds = time.perf_counter() - started

@@ -1,5 +1,6 @@
 """Random walks, made on demand: any stretch of a run's walks can be had without the rest."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -70,8 +71,8 @@ class Walker:
         _walk(nodes, keys, edges.indptr, edges.indices, self._cumulative)
         return Walks(nodes, radii, keys)
 
-    def visits(self) -> np.ndarray:
-        """How often one pass is expected to visit each node."""
+    def visits(self, should_stop: Callable[[], bool] | None = None) -> np.ndarray:
+        """How often one pass is expected to visit each node; only roughly, if stopped."""
         sequences = self.graph.sequences
         if sequences is not None:
             return np.bincount(sequences[sequences >= 0], minlength=len(self.graph)).astype(float)
@@ -81,6 +82,8 @@ class Walker:
         walkers = np.ones(len(self.graph))
         visits = walkers.copy()
         for _ in range(min(self.length, MIXING_STEPS) - 1):
+            if should_stop and should_stop():
+                break
             walkers = step @ walkers
             visits += walkers
         return visits + max(0, self.length - MIXING_STEPS) * (walkers + step @ walkers) / 2
