@@ -41,7 +41,7 @@ CHOICES = {"objective": ("hierarchical", "negative"), "engine": ("native", "gens
 # Each preset lists only what differs from the defaults, which are the paper's settings.
 PRESETS: dict[str, dict[str, Any]] = {
     "paper": {},
-    "fast": {"objective": "negative", "window": 4, "walks_per_node": 60},
+    "fast": {"objective": "negative", "window": 5, "walks_per_node": 60},
 }
 
 
