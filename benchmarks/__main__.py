@@ -24,4 +24,7 @@ for topic in sys.argv[1:] or TOPICS:
     for columns, rows in groupby(import_module(f"benchmarks.{topic}").run(), key=tuple):
         print("\n|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|")
         for row in rows:
-            print("|", " | ".join(map(str, row.values())), "|", flush=True)
+            cells = (
+                f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row.values()
+            )
+            print("|", " | ".join(cells), "|", flush=True)

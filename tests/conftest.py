@@ -1,7 +1,16 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
+
+REAL_MAIN = sys.modules["__main__"]
+
+
+@pytest.fixture(autouse=True)
+def main_module_restored(monkeypatch):
+    """Streamlit's AppTest leaves its script as `__main__`, which spawned processes would run."""
+    monkeypatch.setitem(sys.modules, "__main__", REAL_MAIN)
 
 
 def outside_folder(variable):

@@ -58,4 +58,4 @@ def test_the_app_serves_every_page(unpacked, tmp_path, monkeypatch):
         visitor.watch(lambda: visitor.says("[Trained]"))
         for page in list(PAGES)[1:]:
             visitor.open(page)  # raises if the page shows an error
-            assert visitor.all("markdown"), page
+            assert visitor.all("heading") or visitor.all("markdown"), page

@@ -7,32 +7,33 @@ import streamlit as st
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.params import CHOICES, PARAMETERS, Params
 from deepwalk_viz.ui import state
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import current_visit
 
 NUMBERS = {p.flag.lstrip("-"): name for name, p in PARAMETERS.items()} | {"seed": "seed"}
 SETTINGS = NUMBERS | {name: name for name in CHOICES}
 
 
-def read() -> None:
-    """Take up what the address says, when the tab has just opened or followed a link."""
+def read() -> list[str]:
+    """Take up what the address says, on opening a tab or a link. Returns what was wrong in it."""
+    faults: list[str] = []
     if "visit" in st.session_state and "visit" in st.query_params:
-        return
+        return faults
     visit, query = current_visit(), st.query_params
     if "visit" in query and "sample" not in query and visit.graph is None:
-        st.warning("The graph of this link is no longer on the server. Please upload it again.")
+        faults.append("The graph of this link is no longer on the server. Please upload it again.")
     try:
         if "sample" in query and query["sample"] != visit.sample:
             state.set_sample(query["sample"])
     except InputError as error:
-        st.warning(plain(error))
+        faults.append(str(error))
     for key in SETTINGS.keys() & query.keys():
         text = query[key]
         value = int(text) if key in NUMBERS and text.isdecimal() and len(text) < 20 else text
         try:
             state.set_params(replace(state.current_params(), **{SETTINGS[key]: value}))  # type: ignore[arg-type]
         except InputError as error:
-            st.warning(f"In this link, {plain(error)}")
+            faults.append(f"In this link, {error}")
+    return faults
 
 
 def write() -> None:

@@ -45,12 +45,14 @@ def page(name: str) -> Any:
 
 def main() -> None:
     """Draw the page that the address names."""
+    faults = address.read()  # before there is a link to click, since a click clears the address
     chosen = st.navigation([page(name) for name in PAGES], position="top")
     st.set_page_config(page_title=f"{chosen.title} · DeepWalk", layout="wide", page_icon=ICON)
     st.logo(LOGO)
     st.html(STYLE)
     with st.container():  # always there, so that a notice does not shift and remount the page
-        address.read()
+        for fault in faults:
+            st.warning(plain(fault))
     visit = current_visit()
     address.write()
     try:
