@@ -36,7 +36,7 @@ from deepwalk_viz.ui.shell import PAGES
 from deepwalk_viz.views.exports import FORMATS
 from deepwalk_viz.views.walk_player import walk_player_data
 
-SIZES, PATIENCE = (100, 10_000, 300_000), 40
+SIZES, PATIENCE = (100, 10_000, 300_000), 20
 BRIEF = {"walks_per_node": 1, "walk_length": 10, "window": 5, "dimensions": 64}
 
 Call = Callable[[], object]

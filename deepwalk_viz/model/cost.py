@@ -16,6 +16,7 @@ from deepwalk_viz.params import Params
 
 SMALL_GRAPH = 1_000  # below this many nodes one worker trains, so any machine gives the same result
 MAX_DEFAULT_WORKERS = 8
+CACHE_BYTES = 100e6
 MAX_SPARE_ROWS = 2**18
 ROUND_NANOSECONDS = 120e6  # one worker's part of a round; Stop waits for no more than a round
 
@@ -76,6 +77,8 @@ def estimate(graph: Graph, params: Params) -> Estimate:
     work = walks * params.walks_per_node * _nanoseconds_per_walk(n, params, length) * 1e-9
     rows = 3 * n + spare_rows(n, workers) // 2  # Φ, Ψ and a snapshot; few spare rows are used
     size = 4 * rows * row_width(params.dimensions) + 200 * n + 16 * graph.adjacency.nnz
+    if size > CACHE_BYTES:
+        work *= 1.5  # rows then come from main memory
     return Estimate(work / min(workers, cores()), size)
 
 
