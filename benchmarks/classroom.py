@@ -5,7 +5,7 @@ One more visitor goes from page to page, first on the idle server and then under
 
 import argparse
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 
@@ -18,7 +18,7 @@ PAGES = ("graph", "learn", "explore", "evaluate", "tune", "")
 PAUSE = 0.2  # between page changes
 
 
-def run(rounds: int = 10, visitors: int = 30, walks_per_node: int = 80) -> list[dict]:
+def run(rounds: int = 10, visitors: int = 30, walks_per_node: int = 80) -> Iterator[dict]:
     if not (1 <= rounds <= 50 and 1 <= visitors <= 100):
         raise ValueError("Use 1 to 50 rounds and 1 to 100 visitors.")
     with running_app() as server, Visitor(server) as browsing:
@@ -28,7 +28,8 @@ def run(rounds: int = 10, visitors: int = 30, walks_per_node: int = 80) -> list[
             browsing.open(page)
             browsing.watch()
         idle = np.array([_tour(browsing) for _ in range(20)])
-        return [_round(server, train, browsing, n, visitors, idle) for n in range(rounds)]
+        for number in range(rounds):
+            yield _round(server, train, browsing, number, visitors, idle)
 
 
 def _train(server: Server, walks_per_node: int, seed: int) -> float:
@@ -85,4 +86,4 @@ if __name__ == "__main__":
     parser.add_argument("--visitors", type=int, default=30)
     parser.add_argument("--walks-per-node", type=int, default=80)
     for row in run(**vars(parser.parse_args())):
-        print(row)
+        print(row, flush=True)

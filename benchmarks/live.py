@@ -83,7 +83,7 @@ def run(repeats: int = 3, watched: str = "blogcatalog") -> list[dict]:
         graph, pairs = dw.load_sample(watched), []
         dw.embed(graph, walks_per_node=1)
         for seed in range(repeats):
-            visitor.open(sample=watched, seed=seed)
+            visitor.open(sample=watched, g=80, w=10, seed=seed)  # or the visit keeps its own
             in_app, began = train(), time.perf_counter()
             dw.embed(graph, seed=seed)
             pairs.append((in_app, time.perf_counter() - began))
