@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from deepwalk_viz.ui import shell
+from deepwalk_viz.ui import server, shell
 
 # Streamlit finds the app by looking for this very assignment.
-app = st.App(shell.main, **shell.APP_OPTIONS)
+app = st.App(shell.main, **server.APP_OPTIONS)

@@ -28,12 +28,12 @@ from benchmarks.peers import gensim_run, timed
 from benchmarks.scale import COMMAND, write_edges
 from benchmarks.server import running_app
 from benchmarks.visitor import Visitor
-from deepwalk_viz.analysis.audit import plain_f1
 from deepwalk_viz.analysis.live import is_small
-from deepwalk_viz.analysis.methods import BASELINES
-from deepwalk_viz.analysis.scoring import make_split
+from deepwalk_viz.analysis.scores.audit import plain_f1
+from deepwalk_viz.analysis.scores.methods import BASELINES
+from deepwalk_viz.analysis.scores.scoring import make_split
+from deepwalk_viz.exports import FORMATS
 from deepwalk_viz.ui.shell import PAGES
-from deepwalk_viz.views.exports import FORMATS
 from deepwalk_viz.views.walk_player import walk_player_data
 
 SIZES, PATIENCE = (100, 10_000, 300_000), 20

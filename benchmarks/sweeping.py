@@ -7,8 +7,8 @@ import numpy as np
 from gensim.models import Word2Vec
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis.audit import plain_f1
-from deepwalk_viz.analysis.scoring import make_split
+from deepwalk_viz.analysis.scores.audit import plain_f1
+from deepwalk_viz.analysis.scores.scoring import make_split
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model.cost import cores
 

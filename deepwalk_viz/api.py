@@ -30,7 +30,7 @@ class Embedding(Run):
 
     def most_similar(self, node: object, count: int = 10) -> list[tuple[str, float]]:
         """The ids nearest to this one by cosine similarity, best first, with that similarity."""
-        from deepwalk_viz.analysis.neighbours import most_similar
+        from deepwalk_viz.analysis.space.neighbours import most_similar
 
         return most_similar(self, node, count)
 
@@ -60,7 +60,7 @@ class Embedding(Run):
 
         Formats with a table take the keywords of `to_frame`.
         """
-        from deepwalk_viz.views.exports import save_results
+        from deepwalk_viz.exports import save_results
 
         save_results(self, path, format, **table)
 

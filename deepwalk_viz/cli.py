@@ -1,6 +1,5 @@
 """The `deepwalk-viz` command. Each subcommand imports what it needs, so that help is instant."""
 
-import importlib.metadata
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ import click
 
 import deepwalk_viz as dw
 from deepwalk_viz.errors import InputError
+from deepwalk_viz.files import cache_folder
 from deepwalk_viz.io.options import FORMATS, LABEL_FORMATS
 from deepwalk_viz.params import CHOICES, PARAMETERS, PRESETS, Params, make_params
 
@@ -118,7 +118,7 @@ def refuse_to_overwrite(output: Path, *inputs: str | None) -> None:
 def main(ctx: click.Context, host: str, port: int | None) -> None:
     """Explore DeepWalk. With no command, open the app."""
     if ctx.invoked_subcommand is None:
-        from deepwalk_viz.ui.shell import serve
+        from deepwalk_viz.ui.server import serve
 
         serve(host, port)
 
@@ -151,7 +151,7 @@ def embed(output: Path, positions: str, predictions: bool, **options: Any) -> No
     for Gephi (.graphml), a picture (.html), the TensorBoard Projector pair (.zip, .tsv), the walks
     (.walks.txt) or a script that repeats the run (.py).
     """
-    from deepwalk_viz.views.exports import check_destination
+    from deepwalk_viz.exports import check_destination
 
     settings = take_settings(options)
     make_params(**settings)  # fail before the slow parts
@@ -194,8 +194,6 @@ def sweep(
 
     Stopped with Ctrl-C, the same command goes on from the trials that had finished.
     """
-    import platformdirs
-
     from deepwalk_viz.io.atomic import atomic_write, check_writable
 
     settings = take_settings(options)
@@ -210,8 +208,7 @@ def sweep(
         trials = finding.trials
         click.echo(finding.sentence)
     else:
-        version = importlib.metadata.version("deepwalk-viz")  # another may train differently
-        folder = resume or platformdirs.user_cache_path("deepwalk-viz") / f"sweeps-{version}"
+        folder = resume or cache_folder() / "sweeps"
         trials = dw.sweep(graph, grid, seeds, fractions=fractions, folder=folder, **shared)
         by_setting = trials.groupby([*grid, "fraction"])[["micro_f1", "macro_f1", "seconds"]]
         click.echo(by_setting.agg(["mean", "std"]).round(3).reset_index().to_string(index=False))
@@ -231,7 +228,7 @@ def reproduce(dataset: str, file: str | None, methods: tuple[str, ...], **option
 
     Stopped with Ctrl-C, the same command goes on from where it was.
     """
-    from deepwalk_viz.analysis.reproduction import report
+    from deepwalk_viz.analysis.scores.reproduction import report
 
     table = dw.reproduce(dataset, file, methods=list(methods) or None, progress=True, **options)
     click.echo(report(dataset, table))

@@ -44,10 +44,9 @@ class Graph:
         kinds = ["directed" if self.directed else "undirected"] + ["weighted"] * self.weighted
         facts = {"Nodes": f"{len(self):,}", "Edges": f"{self.edge_count:,}, {', '.join(kinds)}"}
         if labels := self.labels:
-            largest = np.argsort(-labels.sizes, kind="stable")[:5]
             facts["Labels"] = f"{len(labels.classes):,} classes on {len(labels.labelled):,} nodes"
             facts["Largest"] = ", ".join(
-                f"{labels.classes[c]} ({labels.sizes[c]:,})" for c in largest
+                f"{labels.classes[c]} ({labels.sizes[c]:,})" for c in labels.largest(5)
             )
         return facts_html(self.title, facts)
 
@@ -70,6 +69,11 @@ class Graph:
         if not self.directed:
             return outgoing
         return outgoing + np.bincount(self.adjacency.indices, minlength=len(self))
+
+    def undirected(self) -> sparse.csr_array:
+        """The adjacency with directions ignored, in float64."""
+        adjacency = self.adjacency.astype(np.float64)
+        return adjacency + adjacency.T if self.directed else adjacency
 
     @cached_property
     def index(self) -> pd.Index:

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 
@@ -13,6 +16,13 @@ class Labels:
 
     classes: tuple[str, ...]
     matrix: sparse.csr_array  # nodes x classes, boolean
+
+    @classmethod
+    def one_each(cls, classes: tuple[str, ...], columns: np.ndarray) -> "Labels":
+        """From the place in `classes` of each node's class, or -1 for none."""
+        rows = np.flatnonzero(columns >= 0)
+        entries = (np.ones(len(rows), bool), (rows, columns[rows]))
+        return cls(classes, sparse.csr_array(entries, shape=(len(columns), len(classes))))
 
     @cached_property
     def per_node(self) -> np.ndarray:
@@ -32,6 +42,18 @@ class Labels:
     @property
     def multi_label(self) -> bool:
         return bool((self.per_node > 1).any())
+
+    def largest(self, most: int) -> np.ndarray:
+        """The columns of so many classes, by falling size."""
+        return np.argsort(-self.sizes, kind="stable")[:most]
+
+    def joined(self) -> pd.Series:
+        """Each node's classes as one text, "a; b", which is missing if it has none."""
+        names = pa.array(self.classes, pa.string()).take(self.matrix.indices)
+        lists = pa.LargeListArray.from_arrays(
+            self.matrix.indptr, names, mask=pa.array(self.per_node == 0)
+        )
+        return pd.Series(pc.binary_join(lists, "; "), dtype="str")
 
     def of(self, row: int) -> list[str]:
         """The classes of one node."""

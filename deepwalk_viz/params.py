@@ -1,6 +1,6 @@
 """One table of parameters, which feeds validation, sliders, flags and docs."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from numbers import Integral
 from typing import Any
 
@@ -76,6 +76,9 @@ class Params:
                 object.__setattr__(self, name, whole_number(name, getattr(self, name), low, high))
         for name, choices in CHOICES.items():
             one_of(name, getattr(self, name), choices)
+
+    def with_next_seed(self) -> "Params":
+        return replace(self, seed=(self.seed + 1) % (LIMITS["seed"][1] + 1))
 
     def __str__(self) -> str:
         return ", ".join(f"{p.symbol}={getattr(self, name)}" for name, p in PARAMETERS.items())

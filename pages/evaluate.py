@@ -2,16 +2,17 @@
 
 import streamlit as st
 
-from deepwalk_viz.analysis.breakdown import break_down, fair_fraction, label_notes
-from deepwalk_viz.analysis.evaluation import METRICS, paper_table, percent
-from deepwalk_viz.analysis.predictions import predict
-from deepwalk_viz.analysis.scoring import can_score, require_labels
-from deepwalk_viz.analysis.verdict import verdict
+from deepwalk_viz.analysis.scores.breakdown import break_down, fair_fraction, label_notes
+from deepwalk_viz.analysis.scores.evaluation import METRICS, paper_table, percent
+from deepwalk_viz.analysis.scores.predictions import predict
+from deepwalk_viz.analysis.scores.scoring import can_score, require_labels
+from deepwalk_viz.analysis.scores.verdict import verdict
 from deepwalk_viz.run import Run
 from deepwalk_viz.ui import controls, state
-from deepwalk_viz.ui import evaluate_sections as sections
 from deepwalk_viz.ui.components import chart
-from deepwalk_viz.ui.evaluating import download, open_tab, result_of, show_table, show_verdict
+from deepwalk_viz.ui.evaluate import links, methods, paper
+from deepwalk_viz.ui.jobs import soon
+from deepwalk_viz.ui.widgets import download, open_tab, show_table, show_verdict
 from deepwalk_viz.views.score_figures import class_bars, confusion_matrix, score_curves
 
 RULES = {"": "Top-k, as in the paper", "_thresholded": "Thresholded"}
@@ -24,10 +25,10 @@ def scores(run: Run) -> None:
     charts, side = st.columns([7, 2], gap="medium")
     with side:
         st.markdown("**Compare with**")
-        methods = st.container(gap="xsmall")
-        fractions, fraction, repeats = sections.protocol(run)
-    with methods:
-        table = sections.chosen_scores(run, fractions, repeats)
+        choices = st.container(gap="xsmall")
+        fractions, fraction, repeats = methods.protocol(run)
+    with choices:
+        table = methods.chosen_scores(run, fractions, repeats)
     if table.empty:
         return
     arrived = table[table.fraction == fraction].method.value_counts()
@@ -55,13 +56,13 @@ def scores(run: Run) -> None:
                 show_table(wide.reset_index())
         spread = f"Means of {repeats} random splits; bands and ± show one standard deviation."
         st.caption(" ".join([spread] * (repeats > 1) + label_notes(run.graph, fraction)))
-        sections.second_opinion(run, fraction)
+        methods.second_opinion(run, fraction)
         download("Scores", table, "scores")
 
 
 def classes(run: Run) -> None:
-    fraction, repeats = fair_fraction(run.graph), sections.usual_repeats(run)
-    found = result_of(("classes", run), lambda: break_down(run, fraction, repeats), "Scoring")
+    fraction, repeats = fair_fraction(run.graph), methods.usual_repeats(run)
+    found = soon(("classes", run), lambda _: break_down(run, fraction, repeats), "Scoring")
     if found is None:
         return
     given = f"With {percent(fraction)} of the labels known, pooled over {repeats} random splits."
@@ -81,7 +82,7 @@ def classes(run: Run) -> None:
 
 
 def predictions(run: Run) -> None:
-    table = result_of(("predictions", run), lambda: predict(run), "Predicting")
+    table = soon(("predictions", run), lambda _: predict(run), "Predicting")
     if table is None:
         return
     if run.graph.names:
@@ -125,6 +126,6 @@ with tab:
         settings.caption(f"Trained with {run.params}{stopped}")
         on_run[name](run)
     elif name == "Link prediction":
-        sections.link_prediction()
+        links.link_prediction()
     else:
-        sections.reproduce_paper()
+        paper.reproduce_paper()

@@ -6,10 +6,10 @@ import streamlit as st
 
 from deepwalk_viz.run import Run
 from deepwalk_viz.ui import components, controls, downloads, jobs, state
-from deepwalk_viz.ui.evaluating import open_tab
 from deepwalk_viz.ui.explore import compare, encodes, grow, panel
 from deepwalk_viz.ui.explore import picture as pictures
 from deepwalk_viz.ui.explore.focus import current_focus, search_box
+from deepwalk_viz.ui.widgets import open_tab
 from deepwalk_viz.views.node_figures import cloud
 
 

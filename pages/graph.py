@@ -3,8 +3,9 @@
 import streamlit as st
 
 from deepwalk_viz.io.samples import SAMPLES
-from deepwalk_viz.ui import controls, downloads, reading, shell, state, upload
+from deepwalk_viz.ui import controls, downloads, shell, state, upload
 from deepwalk_viz.ui.components import chart
+from deepwalk_viz.ui.graph import reading
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views import graph_figures
 

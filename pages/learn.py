@@ -5,11 +5,12 @@ from pathlib import Path
 import streamlit as st
 
 from deepwalk_viz.analysis.lesson.material import is_fit, lesson_graph, lesson_params
-from deepwalk_viz.analysis.scoring import can_score
+from deepwalk_viz.analysis.scores.scoring import can_score
 from deepwalk_viz.params import PARAMETERS
 from deepwalk_viz.ui import controls, state
 from deepwalk_viz.ui.lesson import limits, problem, scoring, slide, training, tree, walks, window
 from deepwalk_viz.ui.text import plain
+from deepwalk_viz.ui.widgets import mirror
 
 STEPS = dict(enumerate([problem, walks, window, tree, training, scoring, limits], 1))
 
@@ -36,7 +37,7 @@ with buttons:
             required=True,
             default=number,
             label_visibility="collapsed",
-            **controls.mirror("step", number, go_to),
+            **mirror("step", number, go_to),
         )
         with st.popover("Graph and settings", icon=":material/tune:"):
             controls.sample_picker()

@@ -5,7 +5,8 @@ from pathlib import Path
 import streamlit as st
 
 from deepwalk_viz.params import PARAMETERS
-from deepwalk_viz.ui import components, controls, downloads, live_view, state, upload
+from deepwalk_viz.ui import components, controls, downloads, state, upload
+from deepwalk_viz.ui.playground import live_view
 
 st.html(Path(__file__).with_suffix(".css"))
 state.train_if_small()

@@ -1,16 +1,17 @@
 """Which settings should I use? Sweeps and a search that know about noise."""
 
 import streamlit as st
+from deepwalk_viz.analysis.sweeps.sweeps import SENSITIVITY, SENSITIVITY_FRACTIONS
 
-from deepwalk_viz.analysis.breakdown import fair_fraction
-from deepwalk_viz.analysis.evaluation import METRICS, percent
-from deepwalk_viz.analysis.scoring import can_score
-from deepwalk_viz.analysis.sweeps import SENSITIVITY, SENSITIVITY_FRACTIONS
+from deepwalk_viz.analysis.scores.breakdown import fair_fraction
+from deepwalk_viz.analysis.scores.evaluation import METRICS, percent
+from deepwalk_viz.analysis.scores.scoring import can_score
 from deepwalk_viz.params import PARAMETERS, Params
-from deepwalk_viz.ui import controls, history_view, shell, state, tuning
+from deepwalk_viz.ui import controls, shell, state
 from deepwalk_viz.ui.components import chart
-from deepwalk_viz.ui.evaluating import download, open_tab
 from deepwalk_viz.ui.text import plain
+from deepwalk_viz.ui.tune import history, search, sweeps
+from deepwalk_viz.ui.widgets import download, open_tab
 from deepwalk_viz.views.sweep_figures import sweep_curves, sweep_heat_map, time_tradeoff
 
 BANDS = "Bands and whiskers show one standard deviation over seeds."
@@ -35,14 +36,14 @@ def held(base: Params, swept: list[str]) -> str:
 def sweep() -> None:
     fraction = fair_fraction(graph)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        grid = tuning.grid_controls()
+        grid = sweeps.grid_controls()
         seeds = st.number_input("Seeds", 1, 20, 3, key="seeds", persist_state="session", width=80)
-        tuning.offer_sweep("sweep", "Sweep", [grid], seeds, (fraction,))
-    if (result := tuning.swept("sweep")) is None:
+        sweeps.offer_sweep("sweep", "Sweep", [grid], seeds, (fraction,))
+    if (result := sweeps.swept("sweep")) is None:
         return
     trials, grid, base = result
     metric, charts = choose_metric(), st.container()
-    limit = tuning.netmf_line(grid, base, fraction, metric)
+    limit = sweeps.netmf_line(grid, base, fraction, metric)
     x, by = [*grid, None][:2]
     if by == "walks_per_node":  # the line for endless walks belongs on γ's axis
         x, by = by, x
@@ -62,8 +63,8 @@ def sensitivity() -> None:
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         grids = [{name: values} for name, values in SENSITIVITY.items()]
-        tuning.offer_sweep("sensitivity", "Draw", grids, 3, SENSITIVITY_FRACTIONS)
-    if (result := tuning.swept("sensitivity")) is None:
+        sweeps.offer_sweep("sensitivity", "Draw", grids, 3, SENSITIVITY_FRACTIONS)
+    if (result := sweeps.swept("sensitivity")) is None:
         return
     trials, _, base = result
     metric = choose_metric()
@@ -75,13 +76,13 @@ def sensitivity() -> None:
     download("Trials", trials, "sensitivity")
 
 
-def search() -> None:
+def find_settings() -> None:
     st.markdown("Finds the cheapest w, d, γ and t that score within noise of the best.")
-    if (finding := tuning.find_settings()) is None:
+    if (finding := search.find_settings()) is None:
         return
     st.success(finding.sentence, icon=":material/star:")
     if st.button("Use in the Playground", icon=":material/play_circle:"):
-        tuning.apply(finding.params)
+        search.apply(finding.params)
     chart(time_tradeoff(finding.trials, chosen=finding.params), key="search", height=340)
     st.caption(
         f"The chart shows the validation nodes, with {percent(fair_fraction(graph))} of the labels "
@@ -95,11 +96,11 @@ top.title("Which settings should I use?", anchor=False)
 with top:
     controls.sample_picker(width=220, label_visibility="collapsed")
 graph = state.current_graph()
-parts = {"Sweep": sweep, "The paper's figures": sensitivity, "Find good settings": search}
+parts = {"Sweep": sweep, "The paper's figures": sensitivity, "Find good settings": find_settings}
 name, tab = open_tab([*parts, "History"])
 with tab:
     if name == "History":
-        history_view.show()
+        history.show()
     elif can_score(graph.labels):
         parts[name]()
     else:

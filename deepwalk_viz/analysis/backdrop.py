@@ -6,9 +6,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from deepwalk_viz.analysis.baselines import score_baseline
-from deepwalk_viz.analysis.geometry import sample
-from deepwalk_viz.analysis.scoring import F1, Split, can_score, make_split, score_vectors
+from deepwalk_viz.analysis.sampling import sample
+from deepwalk_viz.analysis.scores.baselines import score_baseline
+from deepwalk_viz.analysis.scores.scoring import F1, Split, can_score, make_split, score_vectors
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
 

@@ -7,7 +7,6 @@ import numba
 import numpy as np
 from scipy import sparse
 
-from deepwalk_viz.analysis.baselines import undirected
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
 
@@ -18,7 +17,7 @@ def detect_communities(graph: Graph, seed: int = 0) -> Labels:
     """Classes "Community 1", "Community 2", … by falling size. A node without edges has none."""
     rng = np.random.default_rng(seed)
     rows = np.flatnonzero(graph.degrees)
-    edges = undirected(graph)[rows][:, rows]
+    edges = graph.undirected()[rows][:, rows]
     community = np.arange(len(rows))
     while size := edges.shape[0]:
         indptr, indices = edges.indptr.astype(np.int64), edges.indices.astype(np.int64)
@@ -31,9 +30,9 @@ def detect_communities(graph: Graph, seed: int = 0) -> Labels:
         edges = (merge.T @ edges @ merge).tocsr()
 
     place = np.argsort(np.argsort(-np.bincount(community), kind="stable"))
-    entries = (np.ones(len(rows), bool), (rows, place[community]))
-    names = tuple(f"Community {number + 1}" for number in range(len(place)))
-    return Labels(names, sparse.csr_array(entries, shape=(len(graph), len(names))))
+    columns = np.full(len(graph), -1)
+    columns[rows] = place[community]
+    return Labels.one_each(tuple(f"Community {n + 1}" for n in range(len(place))), columns)
 
 
 @numba.njit(cache=True, nogil=True)

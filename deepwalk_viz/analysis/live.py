@@ -9,11 +9,11 @@ from functools import partial
 
 import numpy as np
 
-from deepwalk_viz.analysis import umap_process
 from deepwalk_viz.analysis.backdrop import backdrop_of
-from deepwalk_viz.analysis.cores import one_blas_thread
-from deepwalk_viz.analysis.projection import align, linear_points, method_used
-from deepwalk_viz.analysis.scoring import F1
+from deepwalk_viz.analysis.cores import in_background, one_blas_thread
+from deepwalk_viz.analysis.scores.scoring import F1
+from deepwalk_viz.analysis.space import umap_process
+from deepwalk_viz.analysis.space.projection import align, linear_points, method_used
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.model.training import train
@@ -25,8 +25,6 @@ SNAPSHOTS, SNAPSHOT_BYTES = 20, 200 * 2**20  # fewer are taken if that many woul
 EPOCHS_BETWEEN, EPOCHS_AT_END = 40, 100
 # During training, each step is followed by a rest this many times as long.
 REST_AFTER_DRAWING, REST_AFTER_SCORING = 1.0, 4.0
-
-ShouldStop = Callable[[], bool]
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,14 +98,16 @@ class LiveRun:
         return points
 
     def train(
-        self, should_stop: ShouldStop, on_progress: Callable[[float], None] | None = None
+        self, should_stop: Callable[[], bool], on_progress: Callable[[float], None] | None = None
     ) -> None:
         """Train to the end or until stopped, while other threads follow the newest snapshot."""
         over = threading.Event()
-        _start(self.backdrop.fill, self.graph)
+        in_background(self.backdrop.fill, self.graph)
         followers = [
-            _start(self._follow, self._score, REST_AFTER_SCORING, over),
-            _start(self._follow, lambda at: self._draw(at, over.is_set), REST_AFTER_DRAWING, over),
+            in_background(self._follow, self._score, REST_AFTER_SCORING, over),
+            in_background(
+                self._follow, lambda at: self._draw(at, over.is_set), REST_AFTER_DRAWING, over
+            ),
         ]
         size = 4 * len(self.backdrop.kept) * self.params.dimensions
         snapshots = int(np.clip(SNAPSHOT_BYTES // max(size, 1), 5, SNAPSHOTS))
@@ -128,7 +128,7 @@ class LiveRun:
         self._score(max(self._backlog))
         self._draw(max(self._backlog), should_stop)
 
-    def complete(self, should_stop: ShouldStop) -> None:
+    def complete(self, should_stop: Callable[[], bool]) -> None:
         """Score and draw, from the end backwards, what was skipped or got only PCA."""
         while not self._completing.acquire(timeout=0.1):
             if should_stop():
@@ -166,7 +166,9 @@ class LiveRun:
     def _is_drawn(self, progress: float, method: str) -> bool:
         return progress in self.pictures and self.pictures[progress].method in (method, "umap")
 
-    def _draw(self, progress: float, should_stop: ShouldStop, method: str | None = None) -> None:
+    def _draw(
+        self, progress: float, should_stop: Callable[[], bool], method: str | None = None
+    ) -> None:
         method = method or self.method
         if self._is_drawn(progress, method):
             return
@@ -192,9 +194,3 @@ class LiveRun:
         if beside is not None and method != "vectors":
             points = align(points, beside)
         self.pictures = dict(sorted((self.pictures | {progress: Picture(points, method)}).items()))
-
-
-def _start(target: Callable[..., None], *arguments: object) -> threading.Thread:
-    thread = threading.Thread(target=target, args=arguments, daemon=True)
-    thread.start()
-    return thread

@@ -1,14 +1,14 @@
-"""A run as one table, and as the lines of Python that repeat it."""
+"""A run as one table."""
 
-import textwrap
-from dataclasses import asdict
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from deepwalk_viz.analysis.projection import project
+from deepwalk_viz.analysis.scores.predictions import likely_classes, predict
+from deepwalk_viz.analysis.scores.scoring import can_score
+from deepwalk_viz.analysis.space.projection import project
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.graph import Graph
 from deepwalk_viz.run import Run
 
 Positions = np.ndarray | str  # nodes x 2, or the method that makes them
@@ -17,16 +17,9 @@ Positions = np.ndarray | str  # nodes x 2, or the method that makes them
 def node_table(run: Run) -> pd.DataFrame:
     """Each node's id, name, classes (joined by "; ") and whether it was trained."""
     graph = run.graph
-    table = pd.DataFrame(
-        {"id": graph.nodes, "name": graph.display_names, "label": None}, dtype="str"
-    )
-    if graph.labels:
-        classes = np.array(graph.labels.classes, object)[graph.labels.matrix.indices].tolist()
-        ends = graph.labels.matrix.indptr.tolist()
-        joined = [
-            "; ".join(classes[ends[row] : ends[row + 1]]) or None for row in range(len(graph))
-        ]
-        table["label"] = pd.Series(joined, dtype="str")
+    classes = graph.labels.joined() if graph.labels else None
+    columns = {"id": graph.nodes, "name": graph.display_names, "label": classes}
+    table = pd.DataFrame(columns, dtype="str")
     return table.assign(trained=run.trained)
 
 
@@ -46,57 +39,27 @@ def result_table(
     principal components unless `positions` is "umap", which takes longer, or points already made.
     """
     table = node_table(run)
-    table.insert(
-        3, "prediction", pd.Series(_predicted(run) if predictions else None, table.index, "str")
-    )
+    wanted = predictions and can_score(run.graph.labels)
+    predicted = likely_classes(predict(run)) if wanted else None
+    table.insert(3, "prediction", pd.Series(predicted, table.index, "str"))
     table["x"], table["y"] = points_of(run, positions).T
     if not vectors:
         return table
     return table.join(pd.DataFrame(run.vectors).add_prefix("v"))
 
 
-def _predicted(run: Run) -> pd.Series | None:
-    if not run.graph.labels:
-        return None
-    from deepwalk_viz.analysis.predictions import predict
-    from deepwalk_viz.analysis.scoring import can_score
-
-    if not can_score(run.graph.labels):
-        return None
-    table = predict(run)
-    return table.get("all_predicted", table["predicted"])
-
-
-def python_lines(run: Run) -> str:
-    """A script that gives these vectors again, run in the folder that holds the graph's files."""
-    if run.newcomers is not None:
-        return (
-            "import deepwalk_viz as dw\n\n"
-            "# No one training repeats an updated run. Save the whole run as run.npz.\n"
-            "embedding = dw.load_embedding('run.npz')\n"
-        )
-    settings = [f"{name}={value!r}" for name, value in asdict(run.params).items()]
-    lines = ["import deepwalk_viz as dw", *_graph_lines(run.graph)]
-    if run.progress < 1:
-        lines.append(f"# The run was stopped at {run.progress:.0%}. This one goes to the end.")
-    rows = textwrap.wrap(
-        ", ".join(["graph", *settings]), 44, initial_indent="    ", subsequent_indent="    "
-    )
-    return "\n".join([*lines, "embedding = dw.embed(", *rows, ")", ""])
-
-
-def _graph_lines(graph: Graph) -> list[str]:
-    report, options = graph.report, dict(graph.report.options)
-    trimmed, source = options.pop("largest_component", False), options.pop("source", False)
-    as_read = (report.nodes, report.edges) == (len(graph), graph.edge_count)
-    if as_read and report.sample:
-        call = f"dw.load_sample({report.sample!r})"
-    elif as_read and source and options.get("labels") is not False:
-        keywords = (f"{name}={value!r}" for name, value in options.items() if name.isidentifier())
-        call = f"dw.read_graph({', '.join([repr(source), *keywords])})"
-    else:
-        comment = "# The graph came from no file. Save the whole run as run.npz, which holds it."
-        return ["", comment, "graph = dw.load_embedding('run.npz').graph"]
-    if trimmed:
-        call = f"dw.largest_component({call})"
-    return ["", f"graph = {call}"]
+def region_table(
+    run: Run,
+    rows: np.ndarray,
+    plotted: np.ndarray,
+    points: np.ndarray,
+    predictions: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    """`result_table` for these rows alone, with x and y from a picture of the rows `plotted`."""
+    graph = run.graph.subgraph(rows)
+    part = replace(run, graph=graph, vectors=run.vectors[rows], trained=run.trained[rows])
+    positions = pd.DataFrame(points[:, :2], plotted).reindex(rows).to_numpy()
+    table = result_table(part, positions, predictions=False)
+    if predictions is not None:
+        table["prediction"] = likely_classes(predictions).array[rows]
+    return table

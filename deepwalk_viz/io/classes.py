@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.io.headers import words
+from deepwalk_viz.io.cells.headers import words
 from deepwalk_viz.io.listing import lookalikes
 from deepwalk_viz.io.options import position_of
 from deepwalk_viz.labels import Labels

@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io import classes as rules
+from deepwalk_viz.io.cells.headers import NODE_WORDS, header_from_comment, without_titles, words
+from deepwalk_viz.io.cells.numbers import is_number
+from deepwalk_viz.io.cells.rows import BLANK, Rows, tidy
 from deepwalk_viz.io.export import spreadsheet_safe
-from deepwalk_viz.io.headers import NODE_WORDS, header_from_comment, without_titles, words
-from deepwalk_viz.io.numbers import is_number
 from deepwalk_viz.io.options import LABEL_FORMATS, position_of
-from deepwalk_viz.io.rows import BLANK, Rows, tidy
 from deepwalk_viz.report import LabelReport
 
 _MOST_ATTRIBUTES = 60  # more columns than this are features, not facts to colour by

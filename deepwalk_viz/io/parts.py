@@ -10,10 +10,10 @@ from typing import Any
 import pandas as pd
 
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.io.headers import named_ends
+from deepwalk_viz.io.cells.headers import named_ends
+from deepwalk_viz.io.cells.rows import Rows, rows_from_frame, rows_from_lists
 from deepwalk_viz.io.limits import check_limit
 from deepwalk_viz.io.options import position_of
-from deepwalk_viz.io.rows import Rows, rows_from_frame, rows_from_lists
 from deepwalk_viz.io.sources import is_workbook, name_of, open_file, parsing, unpack, zip_names
 
 _OF_CLASSES = re.compile(r"(?i)label|group|class|categor|communit|cmty|target|\.clu$|\.content$")
@@ -69,9 +69,7 @@ def _check_extent(start: bytes) -> None:
     """One stray cell in a far corner makes a sheet billions of cells large."""
     if corner := re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', start):
         columns = sum((letter - 64) * 26**n for n, letter in enumerate(reversed(corner[1])))
-        check_limit(
-            4 * columns * int(corner[2]), "cells"
-        )  # a sheet's cell takes four times the room
+        check_limit(4 * columns * int(corner[2]), "cells")  # each takes four times the usual room
 
 
 def _parquet(data: bytes) -> Rows:

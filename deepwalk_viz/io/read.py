@@ -11,16 +11,17 @@ import pandas as pd
 
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.io import archive, node_link
+from deepwalk_viz.io import archive
+from deepwalk_viz.io.cells.delimited import DELIMITERS, split_text
+from deepwalk_viz.io.cells.rows import Rows, rows_from_frame, rows_from_lists
 from deepwalk_viz.io.classes import label_by_attribute, with_names
-from deepwalk_viz.io.delimited import DELIMITERS, split_text
-from deepwalk_viz.io.formats import list_part, recognise
 from deepwalk_viz.io.label_files import find_join, join_labels
 from deepwalk_viz.io.listing import build_graph
 from deepwalk_viz.io.options import FORMATS, LABEL_FORMATS, Options
 from deepwalk_viz.io.parts import Part, graph_part, label_parts, open_parts
-from deepwalk_viz.io.records import attribute_table
-from deepwalk_viz.io.rows import Rows, rows_from_frame, rows_from_lists
+from deepwalk_viz.io.readers import node_link
+from deepwalk_viz.io.readers.recognition import list_part, recognise
+from deepwalk_viz.io.readers.records import attribute_table
 from deepwalk_viz.io.sources import PASTED, decode, name_of, naming, parsing
 from deepwalk_viz.params import one_of
 

@@ -5,10 +5,8 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import platformdirs
-
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.files import project_folder
+from deepwalk_viz.files import cache_folder, project_folder
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.read import read_graph
 from deepwalk_viz.params import one_of
@@ -92,12 +90,8 @@ def load_sample(name: str, download: bool = False) -> Graph:
     return replace(graph, title=sample.title, report=replace(graph.report, sample=name))
 
 
-def _cache_folder() -> Path:
-    return platformdirs.user_cache_path("deepwalk-viz")
-
-
 def _find(file: str) -> Path | None:
-    folders = [project_folder("sample_graphs"), os.getenv("DEEPWALK_VIZ_DATA"), _cache_folder()]
+    folders = [project_folder("sample_graphs"), os.getenv("DEEPWALK_VIZ_DATA"), cache_folder()]
     paths = (Path(folder, file).expanduser() for folder in folders if folder)
     return next((path for path in paths if path.is_file()), None)
 
@@ -112,7 +106,7 @@ def _download(file: str) -> Path:
 
     source = _source(file)
     url = "/".join([DOWNLOAD_HOST, source["github_repository"], source["commit"], source["path"]])
-    path = _cache_folder() / file
+    path = cache_folder() / file
     cure = f"Or save {url} as {file} in the folder that DEEPWALK_VIZ_DATA names."
     try:
         pooch.retrieve(url, source["sha256"], path.name, path.parent)

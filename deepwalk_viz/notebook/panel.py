@@ -9,8 +9,9 @@ from typing import Any
 import ipywidgets as widgets
 import plotly.graph_objects as go
 
+from deepwalk_viz.analysis.cores import in_background
 from deepwalk_viz.analysis.live import LiveRun, is_small
-from deepwalk_viz.analysis.scoring import F1
+from deepwalk_viz.analysis.scores.scoring import F1
 from deepwalk_viz.api import Embedding
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
@@ -94,8 +95,8 @@ class Playground(widgets.VBox):
             self._previous = self._live if self._live.scores else self._previous
             self._live, self._stop = LiveRun(self.graph, self.params), threading.Event()
             self._timing, self._error = (time.monotonic(), 0.0), None
-            self._trainer = _start(self._run, self._live, self._stop)
-        _start(self._follow, self._live, self._trainer)
+            self._trainer = in_background(self._run, self._live, self._stop)
+        in_background(self._follow, self._live, self._trainer)
 
     def stop(self) -> None:
         """End the run, and keep what it has learnt."""
@@ -167,7 +168,7 @@ class Playground(widgets.VBox):
         while not superseded() and (worker.is_alive() or live.incomplete):
             self._draw()
             if not worker.is_alive():
-                worker = _start(live.complete, superseded)
+                worker = in_background(live.complete, superseded)
                 time.sleep(TICK)
             worker.join(TICK)
         self._draw()
@@ -206,12 +207,6 @@ class Playground(widgets.VBox):
             stale = "Out of date. " if run else ""
             return f"{stale}Training takes {views.cost(self.graph, self.params)}."
         return f"{'Trained' if run.progress == 1 else 'Stopped'}: {views.outcome(run)}"
-
-
-def _start(target: Any, *arguments: Any) -> threading.Thread:
-    thread = threading.Thread(target=target, args=arguments, daemon=True)
-    thread.start()
-    return thread
 
 
 def _small(text: str) -> widgets.HTML:

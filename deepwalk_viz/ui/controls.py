@@ -1,7 +1,5 @@
 """The widgets that choose the graph and set the parameters."""
 
-from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +10,7 @@ from deepwalk_viz.io.samples import SAMPLES, Sample, load_sample
 from deepwalk_viz.params import CHOICES, LIMITS, PARAMETERS, PRESETS, make_params
 from deepwalk_viz.ui import state
 from deepwalk_viz.ui.text import plain
+from deepwalk_viz.ui.widgets import mirror
 from deepwalk_viz.views.live import slider_values
 
 CHOICE_NAMES = {
@@ -112,16 +111,3 @@ def _bound(name: str) -> dict[str, Any]:
         state.set_params(replace(state.current_params(), **{name: value}))
 
     return mirror(name, getattr(state.current_params(), name), change)
-
-
-def mirror(name: str, value: object, change: Callable[[Any], None]) -> dict[str, Any]:
-    """The key and callback of a widget whose default is `value`, which may also change elsewhere.
-
-    Then the widget gets a new key. Setting it through the session state is unsafe: if that run is
-    interrupted, the browser keeps the old value and sends it back as the user's choice.
-    """
-    versions = st.session_state.setdefault("widget versions", Counter())
-    if st.session_state.get(f"{name} {versions[name]}", value) != value:
-        versions[name] += 1
-    key = f"{name} {versions[name]}"
-    return {"key": key, "on_change": lambda: change(st.session_state[key])}

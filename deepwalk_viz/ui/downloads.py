@@ -8,12 +8,12 @@ from pathlib import PurePath
 import numpy as np
 import streamlit as st
 
-from deepwalk_viz.analysis import umap_process
-from deepwalk_viz.analysis.projection import project
-from deepwalk_viz.analysis.results import python_lines
+from deepwalk_viz.analysis.script import python_lines
+from deepwalk_viz.analysis.space import umap_process
+from deepwalk_viz.analysis.space.projection import project
+from deepwalk_viz.exports import FORMATS, NO_WALKS, Results
 from deepwalk_viz.run import Run
 from deepwalk_viz.ui import state
-from deepwalk_viz.views.exports import FORMATS, NO_WALKS, Results
 
 MOST_WALK_STEPS = 50_000_000  # a download is held in memory; `save` streams any number
 MOST_FOR_UMAP = 50_000

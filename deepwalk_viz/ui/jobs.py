@@ -1,16 +1,19 @@
 """Background work, as a page sees it: submit it, show its progress, read its results."""
 
 import time
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any
 
 import streamlit as st
 
-from deepwalk_viz.ui.job_queue import Job, JobQueue, Work
+from deepwalk_viz.analysis.cores import ShouldStop
+from deepwalk_viz.ui.job_queue import Job, JobQueue, Task, Work
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import current_visit
 from deepwalk_viz.views.wording import duration
 
 Key = tuple[Hashable, ...]
+UNASKED_SECONDS = 3  # work up to this long starts by itself
 CROWDED_TICK = 4.0
 REDRAW_SECONDS = 2.5  # a chart is rebuilt at each redraw, and needs time to be seen
 
@@ -29,21 +32,25 @@ def submit(
     job = find(key)
     if job is None or (again and (job.stopped or job.error)):
         visit = current_visit()
-        forget(key[0])
+        visit.forget(key[0])
         job = visit.jobs[key[0]] = queue.submit(visit, key, work, memory, last)
     return job
 
 
+def latest_job(kind: Hashable) -> Job | None:
+    """The job of this kind, whatever the controls say now."""
+    return current_visit().jobs.get(kind)
+
+
 def find(key: Key) -> Job | None:
     """This visitor's job with this key, if there is one."""
-    job = current_visit().jobs.get(key[0])
+    job = latest_job(key[0])
     return job if job and job.task.key == key else None
 
 
 def forget(kind: Hashable) -> None:
     """Stop this visitor's job of this kind, and let go of its results."""
-    if job := current_visit().jobs.pop(kind, None):
-        job.stop()
+    current_visit().forget(kind)
 
 
 def tick(seconds: float) -> float:
@@ -83,3 +90,40 @@ def show(job: Job, label: str, *, stoppable: bool = True) -> None:
                 st.button("Stop", key=f"stop {id(job)}", on_click=job.stop, icon=":material/stop:")
 
     progress()
+
+
+def counted(rows: Callable[[ShouldStop], Iterable[Any]], total: int) -> Work:
+    """Work that yields these rows, and reports its progress by their number."""
+
+    def work(task: Task) -> Iterator[Any]:
+        for done, row in enumerate(rows(task.should_stop), 1):
+            task.on_progress(done / total)
+            yield row
+
+    return work
+
+
+def keep_going(key: Key, work: Work, label: str, memory: int = 0) -> Job:
+    """Start a job and show its progress. Once stopped, it waits to be asked again."""
+    job = submit(key, work, memory=memory)
+    show(job, label)
+    if job.done and (job.stopped or job.error):
+        again = st.button(f"{label}: start again", key=f"again {key[0]}", icon=":material/replay:")
+        if again:
+            submit(key, work, again=True, memory=memory)
+            st.rerun()
+    return job
+
+
+def soon(key: Key, compute: Callable[[Task], Any], label: str, patience: float = 0.15) -> Any:
+    """One value from the background, or None, under a line of progress, while it is on its way.
+
+    A value that takes under `patience` seconds comes with the page, and no progress bar flashes.
+    """
+    earlier = find(key)
+    job = submit(key, lambda task: [compute(task)], again=bool(earlier and earlier.stopped))
+    deadline = time.monotonic() + (patience if job is not earlier else 0)
+    while not job.done and time.monotonic() < deadline:
+        time.sleep(0.005)
+    show(job, label, stoppable=False)
+    return job.latest

@@ -18,13 +18,11 @@ from deepwalk_viz.params import Params
 from deepwalk_viz.run import Run
 from deepwalk_viz.ui import jobs
 from deepwalk_viz.ui.job_queue import Job, Task
-from deepwalk_viz.ui.shelf import size_of
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import current_visit
 from deepwalk_viz.views import live as views
 
 DEFAULT_SAMPLE = "karate"
-HISTORY_RUNS, HISTORY_BYTES = 20, 64 * 2**20
 
 _graphs: WeakValueDictionary[tuple, Graph] = WeakValueDictionary()
 _graphs_lock, _sample_lock = threading.Lock(), threading.Lock()
@@ -46,15 +44,8 @@ def current_sample() -> str | None:
 
 def set_graph(graph: Graph) -> None:
     """Make this the current graph. The run on the graph before it goes to the history."""
-    visit, graph = current_visit(), _shared(graph)
-    if graph is not visit.graph:
-        _retire()
-        for kind in list(visit.jobs):
-            jobs.forget(kind)
-        visit.live = None
-    name = graph.report.sample
-    is_sample = name in SAMPLES and SAMPLES[name].at_hand and _sample(name) is graph
-    visit.graph, visit.sample = graph, name if is_sample else None
+    graph = _shared(graph)
+    current_visit().set_graph(graph, _sample_name(graph))
 
 
 def set_sample(name: str) -> None:
@@ -77,11 +68,7 @@ def training_job() -> Job | None:
 
 
 def current_live() -> LiveRun | None:
-    """The current run with its frames and scores. It stays until the next one has begun."""
-    visit, job = current_visit(), training_job()
-    if job and job.latest and job.latest.run:
-        visit.live = job.latest
-    return visit.live
+    return current_visit().current_live()
 
 
 def current_run() -> Run | None:
@@ -92,18 +79,13 @@ def current_run() -> Run | None:
 
 def set_run(run: Run) -> None:
     """Make a run from elsewhere current, with its graph and settings."""
-    visit = current_visit()
-    _retire()
-    jobs.forget("train")
-    if run.graph is not visit.graph:
-        visit.graph, visit.sample = run.graph, None
-    visit.live = LiveRun.of(run)
-    visit.params = replace(run.params, workers=None)
+    graph = _shared(run.graph)
+    current_visit().set_run(replace(run, graph=graph), _sample_name(graph))
 
 
 def run_history() -> list[Run]:
     """This visit's runs that have ended, on any graph, oldest first."""
-    lives = [*current_visit().history, *filter(None, [_ended()])]
+    lives = [*current_visit().history, *filter(None, [current_visit().ended_live()])]
     return [live.run for live in dict.fromkeys(lives) if live.run]
 
 
@@ -136,7 +118,7 @@ def start_training() -> None:
         yield live
         live.train(task.should_stop, task.on_progress)
 
-    _retire()
+    current_visit().retire_run()
     needed = estimate(graph, params).bytes
     jobs.submit(("train", graph, params), work, again=True, memory=needed)
 
@@ -150,7 +132,7 @@ def train_if_small() -> None:
 def require_run() -> Run:
     """A run on the current graph that has ended. Without one, train or offer to, and stop there."""
     train_if_small()
-    live = _ended()
+    live = current_visit().ended_live()
     if live is None or live.run is None:
         _offer_training()
         st.stop()
@@ -161,34 +143,21 @@ def _offer_training() -> None:
     job, title = training_job(), plain(current_graph().title)
     if job:
         jobs.show(job, f"Training on {title}")
-    if _ended():
+    if current_visit().ended_live():
         st.rerun()
     if job is None or job.done:
         st.info(f"{title} has no vectors yet. Training with {current_params()} takes {cost()}.")
         st.button("Train", type="primary", on_click=start_training, icon=":material/play_arrow:")
 
 
-def _ended() -> LiveRun | None:
-    live, job = current_live(), training_job()
-    if live is None or live.run is None or not live.run.walks_done:
-        return None
-    return live if job is None or job.done or (live is job.latest and live.ended) else None
-
-
-def _retire() -> None:
-    """Put the current run in the history, and drop the oldest that no longer fit."""
-    visit, live = current_visit(), _ended()
-    if live:
-        history = [*(earlier for earlier in visit.history if earlier is not live), live]
-        history = history[-HISTORY_RUNS:]
-        while len(history) > 2 and size_of(history, {id(visit.graph)}) > HISTORY_BYTES:
-            del history[0]
-        visit.history = tuple(history)
-
-
 @cache
 def _sample(name: str) -> Graph:
     return _shared(load_sample(name))
+
+
+def _sample_name(graph: Graph) -> str | None:
+    name = graph.report.sample
+    return name if name in SAMPLES and SAMPLES[name].at_hand and _sample(name) is graph else None
 
 
 def _shared(graph: Graph) -> Graph:

@@ -15,7 +15,7 @@ from deepwalk_viz.io.parts import open_parts
 from deepwalk_viz.io.read import read_graph
 from deepwalk_viz.io.sources import PASTED
 from deepwalk_viz.report import Report
-from deepwalk_viz.ui import state
+from deepwalk_viz.ui import shell, state
 from deepwalk_viz.ui.text import plain
 
 GRAPH_HELP = (
@@ -63,8 +63,8 @@ def read(upload: Upload) -> None:
 def _open(upload: Upload) -> Report | None:
     if holds_run(upload.source.getvalue()):
         run = load_run(upload.source)
-        state.set_graph(read_graph(upload.source, upload.labels) if upload.labels else run.graph)
-        state.set_run(replace(run, graph=state.current_graph()))
+        graph = read_graph(upload.source, upload.labels) if upload.labels else run.graph
+        state.set_run(replace(run, graph=graph))
         return None
     graph = read_graph(upload.source, upload.labels, **upload.options)
     state.set_graph(graph)
@@ -136,8 +136,8 @@ def paste_box() -> None:
 
 def upload_menu() -> None:
     """The drop zones under a button, for a page with little room."""
-    from deepwalk_viz.ui.shell import page
-
     with st.popover("Upload", icon=":material/upload:", key="upload menu"), st.container(width=400):
         drop_zones(side_by_side=False)
-        st.page_link(page("graph"), label="See or change how it was read", icon=":material/hub:")
+        st.page_link(
+            shell.page("graph"), label="See or change how it was read", icon=":material/hub:"
+        )

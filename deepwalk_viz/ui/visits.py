@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,14 +13,19 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from deepwalk_viz.analysis.live import LiveRun
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import Params
+from deepwalk_viz.run import Run
 from deepwalk_viz.ui.job_queue import Job
 from deepwalk_viz.ui.shelf import Shelf, size_of
+
+HISTORY_RUNS, HISTORY_BYTES = 20, 64 * 2**20
 
 _visits = Shelf(budget=128 * 2**20)  # an open tab holds its own visit, whatever the budget
 
 
 @dataclass(eq=False)
 class Visit:
+    """Streamlit may cut a callback short at any call into it, so these methods make none."""
+
     session: str = ""
     id: str = field(default_factory=lambda: secrets.token_urlsafe(16))
     graph: Graph | None = None
@@ -38,6 +44,47 @@ class Visit:
         if self.connected:
             self.last_seen = time.monotonic()
         return time.monotonic() - self.last_seen
+
+    def forget(self, kind: Hashable) -> None:
+        if job := self.jobs.pop(kind, None):
+            job.stop()
+
+    def current_live(self) -> LiveRun | None:
+        """The current run with its frames and scores. It stays until the next one has begun."""
+        job = self.jobs.get("train")
+        if job and job.latest and job.latest.run:
+            self.live = job.latest
+        return self.live
+
+    def ended_live(self) -> LiveRun | None:
+        """The current run, if it has learnt something and will not change again."""
+        live, job = self.current_live(), self.jobs.get("train")
+        if live is None or live.run is None or not live.run.walks_done:
+            return None
+        return live if job is None or job.done or (live is job.latest and live.ended) else None
+
+    def retire_run(self) -> None:
+        """Put the current run in the history, and drop the oldest that no longer fit."""
+        if live := self.ended_live():
+            history = [*(earlier for earlier in self.history if earlier is not live), live]
+            history = history[-HISTORY_RUNS:]
+            while len(history) > 2 and size_of(history, {id(self.graph)}) > HISTORY_BYTES:
+                del history[0]
+            self.history = tuple(history)
+
+    def set_graph(self, graph: Graph, sample: str | None) -> None:
+        if graph is not self.graph:
+            self.retire_run()
+            for kind in list(self.jobs):
+                self.forget(kind)
+            self.live = None
+        self.graph, self.sample = graph, sample
+
+    def set_run(self, run: Run, sample: str | None) -> None:
+        self.set_graph(run.graph, sample)
+        self.retire_run()
+        self.forget("train")
+        self.live, self.params = LiveRun.of(run), replace(run.params, workers=None)
 
 
 def current_visit() -> Visit:

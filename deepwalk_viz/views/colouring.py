@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.classes import make_labels
@@ -22,15 +21,16 @@ def by_degree(graph: Graph) -> Scale:
 
 def by_prediction(labels: Labels, predictions: pd.DataFrame) -> Labels:
     """Each node's most probable class, in that class's own colour."""
-    return _single(labels.classes, pd.Index(labels.classes).get_indexer(predictions.predicted))
+    columns = pd.Index(labels.classes).get_indexer(predictions.predicted)
+    return Labels.one_each(labels.classes, columns)
 
 
 def by_correctness(predictions: pd.DataFrame) -> Labels:
-    return _single(("Right", "Wrong"), (~predictions.correct).to_numpy(int, na_value=-1))
+    return Labels.one_each(("Right", "Wrong"), (~predictions.correct).to_numpy(int, na_value=-1))
 
 
 def by_age(graph: Graph, newcomers: np.ndarray) -> Labels:
-    return _single(("Old", "New"), np.isin(np.arange(len(graph)), newcomers).astype(int))
+    return Labels.one_each(("Old", "New"), np.isin(np.arange(len(graph)), newcomers).astype(int))
 
 
 def by_attribute(cells: pd.Series) -> Colouring:
@@ -44,9 +44,8 @@ def by_attribute(cells: pd.Series) -> Colouring:
     if len(sizes) > MOST_CATEGORIES:
         kept = sizes.index[: MOST_CATEGORIES - 1]
         filled = filled.where(filled.isin(kept), f"({len(sizes) - len(kept):,} rarer values)")
-    return make_labels(len(cells), filled.index.to_numpy(), filled) or _single(
-        (), np.full(len(cells), -1)
-    )
+    labels = make_labels(len(cells), filled.index.to_numpy(), filled)
+    return labels or Labels.one_each((), np.full(len(cells), -1))
 
 
 def main_class(labels: Labels | None, rows: np.ndarray) -> np.ndarray:
@@ -65,9 +64,3 @@ def node_marks(labels: Labels | None, rows: np.ndarray) -> tuple[list[str], list
     main, plain = main_class(labels, rows), theme.UNLABELLED if labels else theme.PLAIN
     colors = [plain if index < 0 else theme.class_color(index) for index in main]
     return colors, [theme.class_symbol(max(index, 0)) for index in main]
-
-
-def _single(classes: tuple[str, ...], columns: np.ndarray) -> Labels:
-    rows = np.flatnonzero(columns >= 0)
-    entries = (np.ones(len(rows), bool), (rows, columns[rows]))
-    return Labels(classes, sparse.csr_array(entries, shape=(len(columns), len(classes))))

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from deepwalk_viz.analysis.comparison import Comparison
-from deepwalk_viz.analysis.geometry import FURTHER, sample
+from deepwalk_viz.analysis.sampling import sample
+from deepwalk_viz.analysis.space.comparison import Comparison
+from deepwalk_viz.analysis.space.geometry import FURTHER
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.views import theme
 

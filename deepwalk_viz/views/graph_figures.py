@@ -64,9 +64,9 @@ def component_sizes(sizes: np.ndarray) -> "go.Figure":
 
 def class_balance(labels: Labels) -> "go.Figure":
     """The size of each class, the largest first."""
-    order = np.argsort(-labels.sizes, kind="stable")[:MOST_BARS]
+    order = labels.largest(MOST_BARS)
     names = [labels.classes[index] for index in order]
-    ticks = [theme.escape(name if len(name) < 19 else name[:17] + "…") for name in names]
+    ticks = [theme.shortened(name) for name in names]
     shown = f"The {len(order)} largest of {len(labels.classes):,}"
     bars = {
         "marker_color": [theme.class_color(index) for index in order],
@@ -88,7 +88,7 @@ def embedding_figure(run: Run, points: np.ndarray) -> "go.Figure":
     graph, labels = run.graph, run.graph.labels
     group = main_class(labels, np.arange(len(graph)))
     if labels:
-        group[~np.isin(group, np.argsort(-labels.sizes, kind="stable")[:MOST_IN_LEGEND])] = -1
+        group[~np.isin(group, labels.largest(MOST_IN_LEGEND))] = -1
     rest = "Other" if labels and len(labels.classes) > MOST_IN_LEGEND else "No label"
     figure = theme.figure(
         title=theme.escape(f"{graph.title}: {run.params}"),

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from deepwalk_viz.analysis.live import LiveRun
-from deepwalk_viz.analysis.scoring import F1
+from deepwalk_viz.analysis.scores.scoring import F1
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.params import PARAMETERS, Params

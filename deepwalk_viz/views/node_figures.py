@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from deepwalk_viz.analysis.surroundings import MOST_HOPS, Surroundings
+from deepwalk_viz.analysis.space.surroundings import MOST_HOPS, Surroundings
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import count
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.colouring import MOST_CATEGORIES, Colouring, main_class, node_marks
-from deepwalk_viz.views.lesson.graphs import BARE, segments
 from deepwalk_viz.views.scatter import Scale
+from deepwalk_viz.views.theme import BARE, segments
 
 MOST_BARS = 8
 _VALUE = "%{text}: %{customdata:,.6~g}<extra></extra>"
@@ -65,7 +65,7 @@ def cloud(
         add(slice(None), {"color": theme.PLAIN})
     else:
         main = main_class(color, rows)
-        shown = np.intersect1d(np.argsort(-color.sizes)[:MOST_CATEGORIES], main)
+        shown = np.intersect1d(color.largest(MOST_CATEGORIES), main)
         for index in shown:
             add(
                 main == index,
@@ -120,7 +120,7 @@ def neighbourhood(graph: Graph, around: Surroundings, classes: Labels | None = N
         y=points[:, 1],
         mode="markers+text",
         marker=marker,
-        text=[_short(name) if on else "" for name, on in zip(names, named, strict=True)],
+        text=[theme.shortened(name) if on else "" for name, on in zip(names, named, strict=True)],
         textposition="top center",
         textfont={"size": 12, "weight": np.where(centre, 700, 400).tolist()},
         cliponaxis=False,
@@ -141,10 +141,6 @@ def _about(graph: Graph, around: Surroundings, place: int) -> str:
     return "<br>".join(map(theme.escape, lines))
 
 
-def _short(name: str) -> str:
-    return theme.escape(name if len(name) < 19 else name[:17] + "…")
-
-
 def class_mix(labels: Labels, rows: np.ndarray) -> go.Figure:
     """The share of these rows in their commonest classes, beside that of the whole graph."""
     sizes = np.bincount(labels.matrix[rows].indices, minlength=len(labels.classes))
@@ -152,7 +148,7 @@ def class_mix(labels: Labels, rows: np.ndarray) -> go.Figure:
     places, shares = list(range(len(order))), sizes[order] / len(rows)
     overall = labels.sizes[order] / labels.matrix.shape[0]
     ticks = [
-        f"{_short(labels.classes[index])}  <b>{share:.0%}</b>"
+        f"{theme.shortened(labels.classes[index])}  <b>{share:.0%}</b>"
         for index, share in zip(order, shares, strict=True)
     ]
     figure = theme.figure(

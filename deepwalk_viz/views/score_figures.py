@@ -3,9 +3,9 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from deepwalk_viz.analysis.evaluation import METRICS
-from deepwalk_viz.analysis.links import LINK_METHODS
-from deepwalk_viz.analysis.methods import METHODS
+from deepwalk_viz.analysis.scores.evaluation import METRICS
+from deepwalk_viz.analysis.scores.links import LINK_METHODS
+from deepwalk_viz.analysis.scores.methods import METHODS
 from deepwalk_viz.views import theme
 
 # Colour, dash and marker, so that no two methods differ by colour alone.
@@ -151,5 +151,5 @@ def _cell_text(share: float) -> str:
 
 def _class_axis(names: pd.Series | pd.Index) -> dict:
     """Classes by position, as Plotly would read names like "1" or "2020-01" as numbers or dates."""
-    short = [theme.escape(name if len(name) <= 24 else name[:23] + "…") for name in names]
+    short = [theme.shortened(name, 24) for name in names]
     return {"tickvals": list(range(len(short))), "ticktext": short, "showgrid": False}

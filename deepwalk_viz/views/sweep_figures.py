@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import sample_colorscale, unlabel_rgb
 
-from deepwalk_viz.analysis.evaluation import METRICS, percent
+from deepwalk_viz.analysis.scores.evaluation import METRICS, percent
 from deepwalk_viz.params import PARAMETERS, Params
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.score_figures import STYLES, add_curve, score_axis

@@ -3,6 +3,8 @@
 import html
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
@@ -31,6 +33,7 @@ PLOTLY_CONFIG = {
     "toImageButtonOptions": {"format": "png", "scale": 2},
 }
 
+BARE = {"visible": False, "fixedrange": True}  # the axes of a drawing
 _AXIS = {
     "gridcolor": GRID,
     "linecolor": GRID,
@@ -76,6 +79,11 @@ def escape(text: object) -> str:
     return html.escape(str(text), quote=False)
 
 
+def shortened(name: str, most: int = 18) -> str:
+    """A user's text, escaped, and cut to fit an axis."""
+    return escape(name if len(name) <= most else name[: most - 1] + "…")
+
+
 def figure(**layout: Any) -> "go.Figure":
     """An empty figure on a clear background, with `layout` laid over the defaults."""
     import plotly.graph_objects as go
@@ -93,3 +101,11 @@ def figure(**layout: Any) -> "go.Figure":
 
 def _channels(color: str) -> bytes:
     return bytes.fromhex(color.removeprefix("#"))
+
+
+def segments(starts: np.ndarray, ends: np.ndarray, **line: object) -> "go.Scatter":
+    """Straight lines between matching points, as one trace."""
+    import plotly.graph_objects as go
+
+    x, y = np.stack([starts, ends, np.full(np.shape(starts), np.nan)], axis=1).reshape(-1, 2).T
+    return go.Scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False)

@@ -7,11 +7,12 @@ import pytest
 from scipy import sparse
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis import backdrop, umap_process
+from deepwalk_viz.analysis import backdrop
 from deepwalk_viz.analysis import live as pipeline
 from deepwalk_viz.analysis.live import LiveRun
-from deepwalk_viz.analysis.projection import align
-from deepwalk_viz.analysis.scoring import score_vectors
+from deepwalk_viz.analysis.scores.scoring import score_vectors
+from deepwalk_viz.analysis.space import umap_process
+from deepwalk_viz.analysis.space.projection import align
 from deepwalk_viz.model.training import train
 from deepwalk_viz.params import Params
 from deepwalk_viz.views import live as views

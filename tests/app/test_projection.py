@@ -11,8 +11,8 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis import umap_process
-from deepwalk_viz.analysis.projection import align, nearest_neighbours, umap_points
+from deepwalk_viz.analysis.space import umap_process
+from deepwalk_viz.analysis.space.projection import align, nearest_neighbours, umap_points
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import Params
 from deepwalk_viz.run import Run

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from deepwalk_viz.analysis import trials
+from deepwalk_viz.analysis.tuning import trials
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.model.training import fit

@@ -8,12 +8,12 @@ import pytest
 from scipy.linalg import subspace_angles
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis import features, netmf
-from deepwalk_viz.analysis.baselines import neighbour_vote, score_baseline
 from deepwalk_viz.analysis.communities import detect_communities
-from deepwalk_viz.analysis.evaluation import method_scores
-from deepwalk_viz.analysis.methods import BASELINES
-from deepwalk_viz.analysis.scoring import Split, make_split
+from deepwalk_viz.analysis.scores import features, netmf
+from deepwalk_viz.analysis.scores.baselines import neighbour_vote, score_baseline
+from deepwalk_viz.analysis.scores.evaluation import method_scores
+from deepwalk_viz.analysis.scores.methods import BASELINES
+from deepwalk_viz.analysis.scores.scoring import Split, make_split
 from deepwalk_viz.params import Params
 
 

@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis import links
-from deepwalk_viz.analysis.breakdown import break_down, label_notes
-from deepwalk_viz.analysis.evaluation import method_scores
-from deepwalk_viz.analysis.predictions import predict
-from deepwalk_viz.analysis.verdict import compare_runs, verdict
+from deepwalk_viz.analysis.scores import links
+from deepwalk_viz.analysis.scores.breakdown import break_down, label_notes
+from deepwalk_viz.analysis.scores.evaluation import method_scores
+from deepwalk_viz.analysis.scores.predictions import predict
+from deepwalk_viz.analysis.scores.verdict import compare_runs, verdict
 from deepwalk_viz.views import score_figures
 
 QUICK = {"window": 5, "dimensions": 16, "walks_per_node": 10, "walk_length": 20}

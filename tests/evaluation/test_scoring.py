@@ -9,11 +9,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from threadpoolctl import threadpool_info
 
-from deepwalk_viz.analysis import scoring
-from deepwalk_viz.analysis.audit import plain_f1
-from deepwalk_viz.analysis.baselines import score_baseline
-from deepwalk_viz.analysis.classifier import fit_weights
-from deepwalk_viz.analysis.scoring import Split, guess, make_split, score_vectors, tally
+from deepwalk_viz.analysis.scores import scoring
+from deepwalk_viz.analysis.scores.audit import plain_f1
+from deepwalk_viz.analysis.scores.baselines import score_baseline
+from deepwalk_viz.analysis.scores.classifier import fit_weights
+from deepwalk_viz.analysis.scores.scoring import Split, guess, make_split, score_vectors, tally
 from deepwalk_viz.errors import InputError
 
 quick = settings(derandomize=True, deadline=None, max_examples=40)

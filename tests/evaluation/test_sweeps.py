@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster
 
 import deepwalk_viz as dw
 from benchmarks.graphs import power_law_graph
-from deepwalk_viz.analysis import search, sweeps, trials
+from deepwalk_viz.analysis.tuning import search, sweeps, trials
 from deepwalk_viz.params import Params
 from deepwalk_viz.views import sweep_figures
 

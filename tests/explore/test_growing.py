@@ -11,9 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as some
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis.projection import method_used
-from deepwalk_viz.analysis.results import python_lines
-from deepwalk_viz.analysis.settling import describe_newcomers, example_edges, place_among, settle
+from deepwalk_viz.analysis.script import python_lines
+from deepwalk_viz.analysis.space.projection import method_used
+from deepwalk_viz.analysis.space.settling import (
+    describe_newcomers,
+    example_edges,
+    place_among,
+    settle,
+)
 from deepwalk_viz.io.archive import load_run, save_run
 from deepwalk_viz.io.growing import add_edges
 from deepwalk_viz.ui.explore.grow import settling

@@ -13,12 +13,12 @@ from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.preprocessing import normalize
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis import windows
-from deepwalk_viz.analysis.neighbours import find_nodes, most_similar, nearest
-from deepwalk_viz.analysis.predictions import predict
-from deepwalk_viz.analysis.regions import confident_mistakes, region_table
-from deepwalk_viz.analysis.surroundings import surroundings
-from deepwalk_viz.analysis.windows import shared_windows
+from deepwalk_viz.analysis.results import region_table
+from deepwalk_viz.analysis.scores.predictions import confident_mistakes, predict
+from deepwalk_viz.analysis.space import windows
+from deepwalk_viz.analysis.space.neighbours import find_nodes, most_similar, nearest
+from deepwalk_viz.analysis.space.surroundings import surroundings
+from deepwalk_viz.analysis.space.windows import shared_windows
 from deepwalk_viz.io.growing import add_edges
 from deepwalk_viz.model.walks import Walker
 from deepwalk_viz.views import colouring, node_figures

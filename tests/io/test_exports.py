@@ -15,8 +15,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deepwalk_viz.analysis.results import python_lines, result_table
+from deepwalk_viz.analysis.results import result_table
+from deepwalk_viz.analysis.script import python_lines
 from deepwalk_viz.errors import InputError
+from deepwalk_viz.exports import FORMATS, save_results
 from deepwalk_viz.io import export
 from deepwalk_viz.io.archive import load_run
 from deepwalk_viz.io.components import largest_component
@@ -25,7 +27,6 @@ from deepwalk_viz.io.samples import load_sample
 from deepwalk_viz.model.training import fit
 from deepwalk_viz.model.walks import sample_walks
 from deepwalk_viz.params import Params
-from deepwalk_viz.views.exports import FORMATS, save_results
 
 IDS = ["007", "7", "NA", "New York", "New%20York", "=1+1", "'=1+1", "<b>x</b>", 'é,"', "-1", "a\tb"]
 PARAMS = Params(window=2, dimensions=5, walks_per_node=3, walk_length=6)

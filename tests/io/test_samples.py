@@ -37,7 +37,7 @@ def host(tmp_path, monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setattr(samples, "DOWNLOAD_HOST", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setattr(samples, "_source", lambda file: source)
-        monkeypatch.setattr(samples, "_cache_folder", lambda: tmp_path / "cache")
+        monkeypatch.setattr(samples, "cache_folder", lambda: tmp_path / "cache")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("DEEPWALK_VIZ_DATA", raising=False)
         server.file = served

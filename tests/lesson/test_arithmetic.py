@@ -10,7 +10,7 @@ from sklearn.metrics import f1_score
 import deepwalk_viz as dw
 from deepwalk_viz.analysis.lesson import limits, marks, material, softmax
 from deepwalk_viz.analysis.lesson.recording import moment, record
-from deepwalk_viz.analysis.scoring import classify, guess, make_split
+from deepwalk_viz.analysis.scores.scoring import classify, guess, make_split
 from deepwalk_viz.model.stepping import Stepper
 from deepwalk_viz.params import Params
 from deepwalk_viz.views.lesson.training import running_lines

@@ -6,12 +6,11 @@ from functools import cache
 from itertools import combinations
 
 import numpy as np
-from scipy import sparse
 from scipy.spatial.distance import pdist
 
 from deepwalk_viz.analysis.lesson.material import graph_from_pairs
-from deepwalk_viz.analysis.projection import umap_points
-from deepwalk_viz.analysis.scoring import make_split, score_vectors
+from deepwalk_viz.analysis.scores.scoring import make_split, score_vectors
+from deepwalk_viz.analysis.space.projection import umap_points
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.model.training import fit
@@ -37,8 +36,8 @@ def teams_and_roles() -> tuple[Graph, Graph]:
         pairs.append((first, (first + size + 1) % (TEAMS * size)))
     graph = graph_from_pairs(TEAMS * size, np.array(pairs), "Teams")
     team, place = np.divmod(np.arange(len(graph)), size)
-    teams = _labels(team, tuple(f"Team {number + 1}" for number in range(TEAMS)))
-    roles = _labels(place // PAIRS_IN_TEAM, ("Mentor", "Pupil"))
+    teams = Labels.one_each(tuple(f"Team {number + 1}" for number in range(TEAMS)), team)
+    roles = Labels.one_each(("Mentor", "Pupil"), place // PAIRS_IN_TEAM)
     return replace(graph, labels=teams), replace(graph, labels=roles)
 
 
@@ -68,7 +67,7 @@ def parameter_count(nodes: int, dimensions: int) -> int:
 
 def two_seeds(graph: Graph, params: Params) -> tuple[Run, Run]:
     params = replace(params, dimensions=max(params.dimensions, FEWEST_DIMENSIONS))
-    return fit(graph, params), fit(graph, replace(params, seed=(params.seed + 1) % 2**32))
+    return fit(graph, params), fit(graph, params.with_next_seed())
 
 
 def agreement(first: Run, second: Run) -> tuple[np.ndarray, np.ndarray]:
@@ -103,7 +102,3 @@ def proportions(points: np.ndarray) -> tuple[float, float]:
     widths = np.linalg.norm(points - centres[:, None], axis=2).mean(axis=1)
     gaps = np.linalg.norm(centres - centres[0], axis=1)
     return float(widths[2] / widths[1]), float(gaps[2] / gaps[1])
-
-
-def _labels(members: np.ndarray, classes: tuple[str, ...]) -> Labels:
-    return Labels(classes, sparse.csr_array(np.eye(len(classes), dtype=bool)[members]))

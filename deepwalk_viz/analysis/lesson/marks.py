@@ -2,8 +2,15 @@
 
 import numpy as np
 
-from deepwalk_viz.analysis.baselines import majority
-from deepwalk_viz.analysis.scoring import Split, Tally, classify, guess, require_labels, tally
+from deepwalk_viz.analysis.scores.baselines import majority
+from deepwalk_viz.analysis.scores.scoring import (
+    Split,
+    Tally,
+    classify,
+    guess,
+    require_labels,
+    tally,
+)
 from deepwalk_viz.graph import Graph
 
 

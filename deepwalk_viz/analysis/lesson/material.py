@@ -7,10 +7,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from deepwalk_viz.analysis.baselines import undirected
 from deepwalk_viz.analysis.communities import detect_communities
 from deepwalk_viz.analysis.layout import fits_in_one_picture
-from deepwalk_viz.analysis.scoring import Split, can_score
+from deepwalk_viz.analysis.scores.scoring import Split, can_score
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import PARAMETERS, Params
@@ -64,7 +63,7 @@ def drawable(graph: Graph) -> tuple[Graph, np.ndarray]:
 
 def without_known_neighbour(graph: Graph, split: Split) -> np.ndarray:
     """The hidden nodes whose neighbours are all hidden too."""
-    return split.test[undirected(graph)[split.test][:, split.train].count_nonzero(axis=1) == 0]
+    return split.test[graph.undirected()[split.test][:, split.train].count_nonzero(axis=1) == 0]
 
 
 def graph_from_pairs(count: int, pairs: np.ndarray, title: str) -> Graph:

@@ -7,19 +7,20 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from deepwalk_viz.analysis.comparison import MOST_MEASURED, Comparison, both_runs, compare
 from deepwalk_viz.analysis.live import is_small
+from deepwalk_viz.analysis.space.comparison import MOST_MEASURED, Comparison, both_runs, compare
 from deepwalk_viz.io.archive import load_run
 from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.model.training import train
-from deepwalk_viz.params import LIMITS
 from deepwalk_viz.report import count
 from deepwalk_viz.run import Run
-from deepwalk_viz.ui import components, jobs, projections, state
-from deepwalk_viz.ui.evaluating import download, soon
+from deepwalk_viz.ui import components, jobs, state
+from deepwalk_viz.ui.explore import projections
 from deepwalk_viz.ui.explore.node_list import node_list
 from deepwalk_viz.ui.explore.picture import KEPT, METHODS
 from deepwalk_viz.ui.job_queue import Task
+from deepwalk_viz.ui.jobs import soon
+from deepwalk_viz.ui.widgets import download
 from deepwalk_viz.views.geometry_figures import overlap_bars
 from deepwalk_viz.views.live import cost
 from deepwalk_viz.views.scatter import Frame, Scale, scatter_data
@@ -46,8 +47,7 @@ def other_run(run: Run) -> Run | None:
 
 
 def _another_seed(run: Run) -> Run | None:
-    seed = (run.params.seed + 1) % (LIMITS["seed"][1] + 1)
-    graph, params = run.graph, replace(run.params, seed=seed)
+    graph, params = run.graph, run.params.with_next_seed()
 
     def work(task: Task) -> Iterator[Run]:
         hooks: dict[str, Any] = {"should_stop": task.should_stop, "on_progress": task.on_progress}
@@ -61,9 +61,9 @@ def _another_seed(run: Run) -> Run | None:
         start()
     job = jobs.find(key)
     if job:
-        jobs.show(job, f"Training with seed {seed}")
+        jobs.show(job, f"Training with seed {params.seed}")
     if job is None or (job.done and (job.stopped or job.error)):
-        st.button(f"Train with seed {seed}", on_click=start, type="primary")
+        st.button(f"Train with seed {params.seed}", on_click=start, type="primary")
         st.caption(f"The same settings, with other random numbers. It takes {cost(graph, params)}.")
         return None
     return job.latest

@@ -4,10 +4,10 @@ import math
 
 import streamlit as st
 
-from deepwalk_viz.analysis import geometry
+from deepwalk_viz.analysis.space import geometry
 from deepwalk_viz.run import Run
 from deepwalk_viz.ui.components import chart
-from deepwalk_viz.ui.evaluating import soon
+from deepwalk_viz.ui.jobs import soon
 from deepwalk_viz.views.geometry_figures import length_dots, similarity_boxes
 
 HEIGHT = 400

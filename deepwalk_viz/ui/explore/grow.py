@@ -1,7 +1,6 @@
 """Add edges to the graph, and watch the new nodes settle among the old."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from io import BytesIO
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from deepwalk_viz.analysis.settling import (
+from deepwalk_viz.analysis.space.settling import (
     Moment,
     describe_newcomers,
     example_edges,
@@ -22,10 +21,10 @@ from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.report import count
 from deepwalk_viz.run import Run
 from deepwalk_viz.ui import jobs, state
-from deepwalk_viz.ui.evaluating import latest_job, soon
 from deepwalk_viz.ui.explore.node_list import names_of, node_list
 from deepwalk_viz.ui.explore.picture import KEPT, Picture, left_out
 from deepwalk_viz.ui.job_queue import Job, Task
+from deepwalk_viz.ui.jobs import latest_job, soon
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views.colouring import by_age
 from deepwalk_viz.views.scatter import Frame, scatter_data
@@ -119,8 +118,7 @@ def _newcomers(grown: Run, table: pd.DataFrame) -> None:
 
 
 def _keep(grown: Run) -> None:
-    state.set_graph(grown.graph)
-    state.set_run(replace(grown, graph=state.current_graph()))
+    state.set_run(grown)
     st.session_state[TEXT] = ""
     st.toast("The grown graph and its vectors are now current.")
 

@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from deepwalk_viz.analysis.neighbours import highest
-from deepwalk_viz.analysis.surroundings import NEAREST, Surroundings, surroundings
-from deepwalk_viz.analysis.windows import shared_windows
+from deepwalk_viz.analysis.space.neighbours import highest
+from deepwalk_viz.analysis.space.surroundings import NEAREST, Surroundings, surroundings
+from deepwalk_viz.analysis.space.windows import shared_windows
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import count
 from deepwalk_viz.run import Run
 from deepwalk_viz.ui.components import chart
-from deepwalk_viz.ui.evaluating import soon
 from deepwalk_viz.ui.explore.focus import Focus
 from deepwalk_viz.ui.explore.node_list import node_list
+from deepwalk_viz.ui.jobs import soon
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views.node_figures import neighbourhood
 

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from deepwalk_viz.analysis.neighbours import highest
-from deepwalk_viz.analysis.regions import confident_mistakes, region_table
+from deepwalk_viz.analysis.results import region_table
+from deepwalk_viz.analysis.scores.predictions import confident_mistakes
+from deepwalk_viz.analysis.space.neighbours import highest
 from deepwalk_viz.io.export import csv_bytes
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import count

@@ -8,17 +8,19 @@ import pandas as pd
 import streamlit as st
 
 from deepwalk_viz.analysis.communities import detect_communities
-from deepwalk_viz.analysis.geometry import JUDGED_NODES, faithfulness, sample
-from deepwalk_viz.analysis.neighbours import cosines_to, highest, usual_count
-from deepwalk_viz.analysis.predictions import predict
-from deepwalk_viz.analysis.scoring import can_score
-from deepwalk_viz.analysis.surroundings import NEAREST
+from deepwalk_viz.analysis.sampling import sample
+from deepwalk_viz.analysis.scores.predictions import predict
+from deepwalk_viz.analysis.scores.scoring import can_score
+from deepwalk_viz.analysis.space.geometry import JUDGED_NODES, faithfulness
+from deepwalk_viz.analysis.space.neighbours import cosines_to, highest, usual_count
+from deepwalk_viz.analysis.space.surroundings import NEAREST
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.params import LIMITS
 from deepwalk_viz.report import count
 from deepwalk_viz.run import Run
-from deepwalk_viz.ui import projections
 from deepwalk_viz.ui.components import chart
-from deepwalk_viz.ui.evaluating import soon
+from deepwalk_viz.ui.explore import projections
+from deepwalk_viz.ui.jobs import soon
 from deepwalk_viz.views import colouring
 from deepwalk_viz.views.geometry_figures import faithfulness_curve
 from deepwalk_viz.views.scatter import Frame, scatter_data
@@ -57,7 +59,8 @@ def method_controls() -> dict[str, Any]:
         st.caption("Few bring out small groups; many, the overall shape.")
         distance = st.slider("Minimum distance", 0.0, 1.0, 0.1, 0.05, key="explore gap", **KEPT)
         st.caption("How tightly points may pack.")
-        seed = st.number_input("Seed", 0, 2**32 - 1, 0, key="explore seed", **KEPT)
+        low, high = LIMITS["seed"]
+        seed = st.number_input("Seed", low, high, 0, key="explore seed", **KEPT)
         st.caption("What changes with the seed is UMAP's doing, not the vectors'.")
     return {"method": method, "n_neighbors": neighbours, "min_dist": distance, "seed": seed}
 

@@ -1,13 +1,12 @@
 """Step 7: four limits, each shown by an experiment."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import streamlit as st
 
-from deepwalk_viz.analysis import umap_process
 from deepwalk_viz.analysis.lesson import limits
+from deepwalk_viz.analysis.space import umap_process
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import Params
 from deepwalk_viz.ui import components, state
@@ -175,8 +174,7 @@ def _proportions(name: str, points: np.ndarray) -> str:
 
 
 def _next_seed() -> None:
-    params = state.current_params()
-    state.set_params(replace(params, seed=(params.seed + 1) % 2**32))
+    state.set_params(state.current_params().with_next_seed())
 
 
 LIMITS = {"Roles": _roles, "Size": _size, "Seeds": _seeds, "UMAP": _umap}

@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from deepwalk_viz.analysis.lesson.material import drawable, without_known_neighbour
-from deepwalk_viz.analysis.scoring import make_split, require_labels
+from deepwalk_viz.analysis.scores.scoring import make_split, require_labels
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import Params
 from deepwalk_viz.ui.lesson import slide

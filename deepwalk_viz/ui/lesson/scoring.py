@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from deepwalk_viz.analysis.lesson.marks import marks, micro_weights
-from deepwalk_viz.analysis.scoring import make_split, require_labels
+from deepwalk_viz.analysis.scores.scoring import make_split, require_labels
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import Params
 from deepwalk_viz.ui.lesson import slide

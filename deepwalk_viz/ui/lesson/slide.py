@@ -1,6 +1,5 @@
 """What every step is made of: a picture, a few sentences, something to try, the arithmetic."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -83,19 +82,10 @@ def in_address(key: str, low: int, high: int) -> int:
 
 def worked_out(key: tuple[Any, ...], label: str, compute: Callable[[Task], T]) -> T:
     """The result of background work. Until it is there, show progress and draw no further."""
-
-    def work(task: Task) -> Iterator[T]:
-        if (result := compute(task)) is not None:
-            yield result
-
-    job = jobs.submit(key, work, again=not getattr(jobs.find(key), "error", None))
-    give_up = time.monotonic() + PATIENCE
-    while not job.done and time.monotonic() < give_up:
-        time.sleep(0.01)
-    jobs.show(job, label, stoppable=False)
-    if job.latest is None:
+    result = jobs.soon(key, compute, label, PATIENCE)
+    if result is None:
         st.stop()
-    return job.latest
+    return result
 
 
 def trained(graph: Graph, params: Params, checkpoints: int = 2) -> Recording:

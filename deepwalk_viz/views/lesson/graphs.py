@@ -6,17 +6,11 @@ import plotly.graph_objects as go
 from deepwalk_viz.analysis.layout import whole_graph
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.views import theme
+from deepwalk_viz.views.theme import BARE, segments
 
-BARE = {"visible": False, "fixedrange": True}
 EDGE = theme.translucent(theme.MUTED, 0.5)
 PALE, ON_PALE = "#CDD1D9", "#1D2433"  # a neutral disc and the text on it, on any page
 _MOST_IN_LEGEND = 12
-
-
-def segments(starts: np.ndarray, ends: np.ndarray, **line: object) -> go.Scatter:
-    """Straight lines between matching points, as one trace."""
-    x, y = np.stack([starts, ends, np.full(np.shape(starts), np.nan)], axis=1).reshape(-1, 2).T
-    return go.Scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False)
 
 
 def graph_figure(

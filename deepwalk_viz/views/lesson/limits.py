@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from deepwalk_viz.analysis.lesson.limits import CLOUDS, parameter_count
 from deepwalk_viz.views import theme
-from deepwalk_viz.views.lesson.graphs import BARE
+from deepwalk_viz.views.theme import BARE
 from deepwalk_viz.views.wording import memory
 
 KNOWN_SIZES = {"BlogCatalog": 10_312, "YouTube": 1_138_499, "A billion users": 10**9}

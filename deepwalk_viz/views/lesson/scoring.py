@@ -4,9 +4,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from deepwalk_viz.analysis.lesson.marks import micro_weights
-from deepwalk_viz.analysis.methods import METHODS
-from deepwalk_viz.analysis.reproduction import published
-from deepwalk_viz.analysis.scoring import Tally
+from deepwalk_viz.analysis.scores.methods import METHODS
+from deepwalk_viz.analysis.scores.reproduction import published
+from deepwalk_viz.analysis.scores.scoring import Tally
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.lesson.graphs import ON_PALE
 

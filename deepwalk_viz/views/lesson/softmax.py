@@ -6,7 +6,8 @@ import plotly.graph_objects as go
 from deepwalk_viz.analysis.lesson.softmax import Model, leaf_chances, tree_positions, turns
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.views import theme
-from deepwalk_viz.views.lesson.graphs import BARE, EDGE, segments
+from deepwalk_viz.views.lesson.graphs import EDGE
+from deepwalk_viz.views.theme import BARE, segments
 
 _MOST_NAMED = 40
 

@@ -1,0 +1,1 @@
+"""The paper's evaluation, its baselines, and what the scores mean."""

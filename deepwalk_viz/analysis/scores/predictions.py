@@ -1,0 +1,62 @@
+"""A class for every node, from a classifier that did not see that node's own labels."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from deepwalk_viz.analysis.cores import side_by_side
+from deepwalk_viz.analysis.scores.scoring import Guesses, Split, classify, guess, require_labels
+from deepwalk_viz.run import Run
+
+FOLDS = 5
+
+
+def predict(run: Run, seed: int = 0) -> pd.DataFrame:
+    """One row a node, in the graph's order.
+
+    Unlabelled nodes are predicted from all the labels, labelled ones by 5-fold cross-validation.
+
+    node           the id
+    label          the true classes, joined by "; ", or missing
+    predicted      the most probable class
+    confidence     its probability, from 0 to 1
+    correct        whether `predicted` is among the true classes; missing without a label
+    all_predicted  on multi-label data only: `predicted` and any other class over 0.5
+    """
+    labels = require_labels(run.graph.labels)
+    shuffled = np.random.default_rng(seed).permutation(labels.labelled)
+    folds = [*np.array_split(shuffled, FOLDS), np.flatnonzero(labels.per_node == 0)]
+    classes = np.array(labels.classes, dtype=object)
+
+    def predict_fold(rows: np.ndarray) -> pd.DataFrame:
+        split = Split(np.setdiff1d(labels.labelled, rows), rows)
+        guesses = guess(classify(run.vectors, labels, split), labels, rows)
+        fold = pd.DataFrame({"predicted": classes[guesses.best]}, index=rows)
+        fold["confidence"] = _confidence(guesses, labels.multi_label)
+        fold["correct"] = pd.array(labels.matrix[rows, guesses.best], dtype="boolean")
+        if labels.multi_label:
+            fold["all_predicted"] = replace(labels, matrix=guesses.thresholded).joined().array
+        return fold
+
+    table = pd.concat(side_by_side(predict_fold, filter(len, folds))).sort_index()
+    table.loc[labels.per_node == 0, "correct"] = pd.NA
+    table.insert(0, "node", run.nodes)
+    table.insert(1, "label", labels.joined())
+    return table.reset_index(drop=True)
+
+
+def _confidence(guesses: Guesses, multi_label: bool) -> np.ndarray:
+    """Where a node has just one class, the classes share one unit of probability."""
+    return guesses.best_score if multi_label else guesses.best_score / guesses.total_score
+
+
+def confident_mistakes(run: Run, predictions: pd.DataFrame) -> np.ndarray:
+    """The rows that `predict` got wrong, surest first, but for blind guesses at untrained nodes."""
+    wrong = predictions[~predictions.correct.fillna(True) & run.trained]
+    return wrong.sort_values("confidence", ascending=False, kind="stable").index.to_numpy()
+
+
+def likely_classes(predictions: pd.DataFrame) -> pd.Series:
+    """All that `predict` says of each node's classes, as one text."""
+    return predictions.get("all_predicted", predictions.predicted)

@@ -1,0 +1,1 @@
+"""The space of the vectors: nearness, projections, and two runs compared."""

@@ -1,0 +1,1 @@
+"""Many trials on one graph: sweeps, and the search for good settings."""

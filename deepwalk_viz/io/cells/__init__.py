@@ -1,0 +1,1 @@
+"""Delimited text, sheets and DataFrames as rows of text cells."""

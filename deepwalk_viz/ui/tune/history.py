@@ -1,0 +1,69 @@
+"""This visit's runs, and any two of them side by side."""
+
+from weakref import WeakKeyDictionary
+
+import pandas as pd
+import streamlit as st
+
+from deepwalk_viz.analysis.scores.breakdown import fair_fraction
+from deepwalk_viz.analysis.scores.evaluation import METRICS, method_scores
+from deepwalk_viz.analysis.scores.scoring import can_score
+from deepwalk_viz.analysis.scores.verdict import compare_runs
+from deepwalk_viz.params import PARAMETERS
+from deepwalk_viz.run import Run
+from deepwalk_viz.ui import shell, state
+from deepwalk_viz.ui.jobs import soon
+from deepwalk_viz.ui.widgets import show_table, show_verdict
+
+SPLITS = 3
+
+_scores: WeakKeyDictionary[Run, pd.DataFrame] = WeakKeyDictionary()
+
+
+def show() -> None:
+    runs = state.run_history()
+    if len(runs) < 2:
+        st.info("Every run of this visit is listed here. Train two, and compare them side by side.")
+        st.page_link(shell.page("playground"), label="Go to the Playground")
+    if not runs or not soon(("history", *runs), lambda _: list(map(_score, runs)), "Scoring"):
+        return
+    if len(runs) >= 2:
+        _side_by_side(runs)
+    show_table(pd.DataFrame({"Run": str(n), **_facts(run)} for n, run in enumerate(runs, 1)))
+    st.caption(f"F1 is the mean of {SPLITS} splits, the same for every run on a graph.")
+
+
+def _side_by_side(runs: list[Run]) -> None:
+    names = {
+        f"{number}. {run.graph.title}: {run.params}, seed {run.params.seed}": run
+        for number, run in enumerate(runs, 1)
+    }
+    headline, pair = st.container(), []
+    for column, label, back in zip(st.columns(2), ("First run", "Second run"), (2, 1), strict=True):
+        pair.append(run := names[column.selectbox(label, names, len(runs) - back)])
+        with column.container(horizontal=True, border=True):
+            for fact in (*METRICS.values(), "Time"):
+                st.metric(fact, _facts(run)[fact])
+    first, second = pair
+    if first in _scores and second in _scores:
+        with headline:
+            show_verdict(compare_runs(first, second, *(_scores[run].micro_f1 for run in pair)))
+
+
+def _score(run: Run) -> None:
+    if run not in _scores and can_score(run.graph.labels):
+        fractions = [fair_fraction(run.graph)]
+        rows = method_scores("deepwalk", run.graph, run.params, fractions, SPLITS, run=run)
+        _scores[run] = pd.DataFrame(rows)
+
+
+def _facts(run: Run) -> dict[str, str]:
+    params, f1 = run.params, _scores.get(run)
+    return {
+        "Graph": run.graph.title,
+        **{p.symbol: str(getattr(params, name)) for name, p in PARAMETERS.items()},
+        **{name.title(): str(getattr(params, name)) for name in ("seed", "objective", "engine")},
+        "Trained": f"{run.progress:.0%}",
+        "Time": f"{run.seconds:,.2f} s",
+        **{title: "–" if f1 is None else f"{f1[m].mean():.1%}" for m, title in METRICS.items()},
+    }
