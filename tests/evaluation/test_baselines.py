@@ -9,7 +9,7 @@ from scipy.linalg import subspace_angles
 
 import deepwalk_viz as dw
 from deepwalk_viz.analysis.communities import detect_communities
-from deepwalk_viz.analysis.scores import features, netmf
+from deepwalk_viz.analysis.scores import eigen, features, netmf
 from deepwalk_viz.analysis.scores.baselines import neighbour_vote, score_baseline
 from deepwalk_viz.analysis.scores.evaluation import method_scores
 from deepwalk_viz.analysis.scores.methods import BASELINES
@@ -38,10 +38,8 @@ def test_wvrn_ignores_directions_and_falls_back_on_the_majority(make_graph):
     assert score_baseline("wvrn", graph, Split(np.arange(3), np.arange(3, 7))) == (1, 1)
 
 
-@pytest.mark.parametrize("dense_nodes", [0, 3000])
 @pytest.mark.parametrize("name", ["spectral", "modularity"])
-def test_eigenvectors_are_those_of_networkxs_matrices(blocks, monkeypatch, name, dense_nodes):
-    monkeypatch.setattr(features, "DENSE_NODES", dense_nodes)
+def test_eigenvectors_are_those_of_networkxs_matrices(blocks, name):
     network = nx.from_scipy_sparse_array(blocks.adjacency)
     laplacian = nx.normalized_laplacian_matrix(network).toarray()
     matrix = -laplacian if name == "spectral" else nx.modularity_matrix(network)
@@ -50,6 +48,24 @@ def test_eigenvectors_are_those_of_networkxs_matrices(blocks, monkeypatch, name,
     ours = getattr(features, name)(blocks)
     assert ours.shape == exact.shape
     assert subspace_angles(ours, exact).max() < 0.05
+
+
+@pytest.mark.parametrize(
+    "network",
+    [
+        nx.barabasi_albert_graph(1_600, 3, seed=1),
+        nx.cycle_graph(1_600),  # eigenvalues crowd together
+        nx.star_graph(1_600),  # only three are distinct
+        nx.disjoint_union(nx.caveman_graph(50, 3), nx.barabasi_albert_graph(1_500, 2, seed=1)),
+    ],
+)
+def test_the_sparse_eigensolver_agrees_with_a_dense_one(make_graph, network):
+    matrix, _ = features.normalised_adjacency(make_graph(network))
+    assert len(network) > eigen.DENSE_NODES
+    values, vectors = eigen.top_eigenpairs(matrix.dot, len(network), 80, None)
+    assert values == pytest.approx(np.linalg.eigvalsh(matrix.toarray())[-80:], abs=1e-4)
+    assert vectors.T @ vectors == pytest.approx(np.eye(80), abs=1e-4)
+    assert np.linalg.norm(matrix @ vectors - vectors * values, axis=0).max() < 2e-3
 
 
 def test_edge_clusters_stay_inside_their_components(make_graph):

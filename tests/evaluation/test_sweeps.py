@@ -52,7 +52,7 @@ def test_the_table_does_not_depend_on_the_cores(monkeypatch, forget_trials):
     tables = []
     for count in (1, 4):
         forget_trials()
-        for module in ("analysis.trials", "model.cost"):
+        for module in ("analysis.tuning.trials", "model.cost"):
             monkeypatch.setattr(f"deepwalk_viz.{module}.cores", lambda count=count: count)
         tables.append(timeless(dw.sweep(graph, GRID, **QUICK)))
     assert tables[0].equals(tables[1])

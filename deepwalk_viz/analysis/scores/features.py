@@ -5,17 +5,15 @@ flattens them to the majority's score, which would flatter DeepWalk.
 """
 
 import math
-from collections.abc import Callable
 
 import numpy as np
-from scipy import linalg, sparse
-from scipy.sparse.linalg import LinearOperator, eigsh
+from scipy import sparse
 
-from deepwalk_viz.analysis.cores import ShouldStop, one_blas_thread, raise_if
+from deepwalk_viz.analysis.cores import ShouldStop, raise_if
+from deepwalk_viz.analysis.scores.eigen import top_eigenpairs
 from deepwalk_viz.graph import Graph
 
 EIGENVECTORS, EDGE_CLUSTERS = 500, 1000  # on graphs of 10,000 nodes or more
-DENSE_NODES = 3_000  # up to here a dense solver is quick, and it misses no repeated eigenvalue
 KMEANS_ROUNDS = 10
 
 
@@ -23,24 +21,6 @@ def feature_count(graph: Graph, most: int) -> int:
     """`most`, scaled down for a small graph, but leaving room to tell its classes apart."""
     classes = len(graph.labels.classes) if graph.labels else 2
     return min(most, math.ceil(most * max(len(graph) / 10_000, classes / EIGENVECTORS)))
-
-
-@one_blas_thread()
-def top_eigenpairs(
-    multiply: Callable[[np.ndarray], np.ndarray], size: int, count: int, should_stop: ShouldStop
-) -> tuple[np.ndarray, np.ndarray]:
-    """The largest eigenvalues, and their vectors, of the symmetric matrix `multiply` applies."""
-    if size <= DENSE_NODES:
-        matrix = multiply(np.eye(size, dtype=np.float32))
-        values, vectors = linalg.eigh(matrix, driver="evd", overwrite_a=True)
-        return values[-count:], vectors[:, -count:]
-
-    def step(vector: np.ndarray) -> np.ndarray:
-        raise_if(should_stop)
-        return multiply(vector)
-
-    operator = LinearOperator((size, size), step, dtype=np.float32)
-    return eigsh(operator, count, which="LA", tol=1e-3, rng=np.random.default_rng(0))
 
 
 def normalised_adjacency(graph: Graph) -> tuple[sparse.csr_array, np.ndarray]:

@@ -8,7 +8,7 @@ import numpy as np
 import psutil
 
 from deepwalk_viz.analysis.cores import ShouldStop
-from deepwalk_viz.analysis.scores import features, netmf
+from deepwalk_viz.analysis.scores import eigen, features, netmf
 from deepwalk_viz.analysis.scores.baselines import VOTERS, VOTING_ROUNDS
 from deepwalk_viz.analysis.scores.scoring import ScoreBlocks, Split, classify, require_labels
 from deepwalk_viz.errors import InputError
@@ -95,4 +95,6 @@ def check_method_fits(name: str, graph: Graph, params: Params, splits: int) -> N
 
 
 def _eigen_seconds(nodes: int, count: int) -> float:
-    return nodes**3 * 1e-10 if nodes <= features.DENSE_NODES else nodes * count**2 * 8e-9
+    return (
+        nodes**3 * 1e-10 if nodes <= eigen.DENSE_NODES else nodes * (count + 400) * count * 1.3e-9
+    )

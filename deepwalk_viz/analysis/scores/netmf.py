@@ -8,7 +8,8 @@ import numpy as np
 from scipy import linalg
 
 from deepwalk_viz.analysis.cores import ShouldStop, one_blas_thread, raise_if
-from deepwalk_viz.analysis.scores.features import normalised_adjacency, top_eigenpairs
+from deepwalk_viz.analysis.scores.eigen import top_eigenpairs
+from deepwalk_viz.analysis.scores.features import normalised_adjacency
 from deepwalk_viz.graph import Graph
 
 MAX_NODES = 30_000  # time grows with the square of this, though memory does not
