@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,9 @@ from deepwalk_viz.display import facts_html
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import Report
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -101,6 +105,25 @@ class Graph:
         except KeyError:
             examples = ", ".join(map(repr, self.nodes[:3]))
             raise InputError(f"No node has the id {node!r}. Ids look like {examples}.") from None
+
+    def to_networkx(self) -> "nx.Graph":
+        """With each edge's "weight", and each node's "name", "label" and other attributes."""
+        import networkx as nx
+
+        network = nx.DiGraph(name=self.title) if self.directed else nx.Graph(name=self.title)
+        facts = {} if self.attributes is None else self.attributes.to_dict("list")
+        if self.names:
+            facts["name"] = self.names
+        if self.labels:
+            facts["label"] = self.labels.joined().fillna("").tolist()
+        network.add_nodes_from(
+            (node, {name: cells[row] for name, cells in facts.items() if cells[row] != ""})
+            for row, node in enumerate(self.nodes)
+        )
+        edges = self.adjacency.tocoo() if self.directed else sparse.triu(self.adjacency)
+        ends = (self.index[rows] for rows in edges.coords)
+        network.add_weighted_edges_from(zip(*ends, edges.data.tolist(), strict=True))
+        return network
 
     def subgraph(self, rows: np.ndarray) -> "Graph":
         """The nodes in these rows, with their labels and the edges between them."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from deepwalk_viz.io.cells.rows import as_text
 from deepwalk_viz.io.classes import label_by_attribute, make_labels, with_labels, with_names
 from deepwalk_viz.io.listing import build_graph, counting_ids, list_matrix
 from deepwalk_viz.io.readers.arrays import membership, to_entries
-from deepwalk_viz.io.readers.records import list_records
+from deepwalk_viz.io.readers.records import Edges, list_records, names_in
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import LabelReport, Report
 
@@ -30,14 +31,15 @@ def from_networkx(
     >>> from_networkx(nx.karate_club_graph(), label="club").labels.classes
     ('Mr. Hi', 'Officer')
     """
-    if not hasattr(graph, "is_directed"):
+    import networkx as nx
+
+    if not isinstance(graph, nx.Graph):
         raise InputError(f"Expected a networkx graph, not a {type(graph).__name__}.")
     ids = dict(zip(graph, _distinct([str(node) for node in graph]), strict=True))
     nodes = [(ids[node], facts) for node, facts in graph.nodes(data=True)]
-    edges: Any = [
-        (ids[one], ids[other], None, facts) for one, other, facts in graph.edges(data=True)
-    ]
-    unweighted = weight is None or (weight == "weight" and not any(weight in e[3] for e in edges))
+    flat = list(chain.from_iterable(graph.edges(data=True)))
+    edges = Edges([ids[one] for one in flat[::3]], [ids[other] for other in flat[1::3]], flat[2::3])
+    unweighted = weight is None or (weight == "weight" and weight not in names_in(edges.facts))
     listing = list_records(
         nodes, edges, "a networkx graph", graph.is_directed(), False if unweighted else weight
     )

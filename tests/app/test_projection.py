@@ -117,8 +117,8 @@ def test_waiting_for_the_umap_process_can_be_stopped():
 CONCURRENT = """
 from concurrent.futures import ThreadPoolExecutor
 import numba, numpy as np
-from deepwalk_viz.analysis.projection import umap_points
-from deepwalk_viz.analysis.umap_process import umap_elsewhere
+from deepwalk_viz.analysis.space.projection import umap_points
+from deepwalk_viz.analysis.space.umap_process import umap_elsewhere
 
 vectors = np.random.default_rng(0).random((600, 8), np.float32)
 with ThreadPoolExecutor(8) as pool:

@@ -64,7 +64,7 @@ def test_a_preset_sets_the_sliders_and_the_address_but_keeps_the_seed():
 @pytest.mark.parametrize("launcher", ["streamlit run", "serve"])
 def test_both_launchers_listen_on_loopback_and_send_no_statistics(launcher, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    serve = [sys.executable, "-c", "from deepwalk_viz.ui.shell import serve; serve(port={port})"]
+    serve = [sys.executable, "-c", "from deepwalk_viz.ui.server import serve; serve(port={port})"]
     started = listening(serve, STREAMLIT_SERVER_HEADLESS="true")
     with started if launcher == "serve" else running_app() as server, Visitor(server) as visitor:
         visitor.open(sample="power_law")

@@ -17,6 +17,7 @@ import pytest
 from scipy import io as scipy_io
 from scipy import sparse
 
+import deepwalk_viz as dw
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.io.components import largest_component
 from deepwalk_viz.io.convert import from_adjacency, from_networkx
@@ -316,3 +317,15 @@ def test_the_largest_component(edges_of, classes_of):
     assert graph.sequences.tolist() == [0, 1, 2, -1]
     assert "3 nodes and 2 edges" in str(graph.report)
     assert largest_component(graph) is graph
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_graph_goes_to_networkx_and_comes_back(directed):
+    edges, labels = "from,to,weight\na,b,2\nb,c,0.5\nc,a,1\n", "id,class\na,x;y\nb,y\n"
+    graph = dw.read_graph(edges, labels, directed=directed)
+    network = graph.to_networkx()
+    assert network.is_directed() == directed
+    assert network.has_edge("b", "a") != directed
+    assert network["b"]["c"] == {"weight": 0.5}
+    assert dict(network.nodes(data="label")) == {"a": "x; y", "b": "y", "c": None}
+    assert dw.from_networkx(network, "label", directed=directed).digest == graph.digest

@@ -12,7 +12,7 @@ import defusedxml.ElementTree
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.io.listing import Listing
 from deepwalk_viz.io.options import FORMATS, Options
-from deepwalk_viz.io.readers.records import Edge, Node, list_records, prefer_names
+from deepwalk_viz.io.readers.records import Edges, Node, list_records, prefer_names
 
 _DIRECTED = {"directed": True, "true": True, "1": True}
 _DIRECTED |= {"undirected": False, "mutual": False, "false": False, "0": False}
@@ -35,7 +35,7 @@ def read_graphml(text: str, options: Options) -> Listing:
     names: dict[str | None, str] = {}
     defaults: dict[str, dict[str, Any]] = {"node": {}, "edge": {}}
     nodes: list[Node] = []
-    edges: list[Edge] = []
+    edges = Edges()
     directed = None
     for tag, element in _elements(text):
         get = element.get
@@ -55,9 +55,7 @@ def read_graphml(text: str, options: Options) -> Listing:
             if tag == "node":
                 nodes.append((element.attrib["id"], facts))
             else:
-                edges.append(
-                    (get("source"), get("target"), _DIRECTED.get(get("directed", "")), facts)
-                )
+                edges.add(get("source"), get("target"), facts, _DIRECTED.get(get("directed", "")))
             element.clear()
         elif tag == "hyperedge":
             raise InputError("It has hyperedges, which a walk cannot follow. Save them as edges.")
@@ -70,7 +68,7 @@ def read_gexf(text: str, options: Options) -> Listing:
     names: dict[tuple[str, str | None], str] = {}
     defaults: dict[str, dict[str, Any]] = {"node": {}, "edge": {}}
     nodes: list[Node] = []
-    edges: list[Edge] = []
+    edges = Edges()
     directed = None
     for tag, element in _elements(text):
         if tag == "attributes":
@@ -84,13 +82,13 @@ def read_gexf(text: str, options: Options) -> Listing:
             facts = defaults[tag] | element.attrib
             own = [facts.pop(name, None) for name in ("id", "source", "target")]
             way = facts.pop("type", "") if "type" in element.attrib else ""
-            for value in element.iterfind("attvalues/attvalue"):
+            for value in element.iterfind("attvalues/attvalue") if len(element) else ():
                 key = value.get("for") or value.get("id", "")
                 facts[names.get((tag, key), key)] = value.get("value")
             if tag == "node":
                 nodes.append((element.attrib["id"], facts))
             else:
-                edges.append((own[1], own[2], _DIRECTED.get(way.lower()), facts))
+                edges.add(own[1], own[2], facts, _DIRECTED.get(way.lower()))
             element.clear()
         elif tag == "graph":
             directed = _DIRECTED.get(element.get("defaultedgetype", "undirected"))
@@ -100,7 +98,7 @@ def read_gexf(text: str, options: Options) -> Listing:
 def read_gml(text: str, options: Options) -> Listing:
     graph = dict(_gml_pairs(text))["graph"]
     nodes: list[Node] = []
-    edges: list[Edge] = []
+    edges = Edges()
     for key, pairs in graph:
         if key in ("node", "edge"):
             facts: dict[str, Any] = {}
@@ -112,7 +110,7 @@ def read_gml(text: str, options: Options) -> Listing:
             if key == "node":
                 nodes.append((facts.pop("id"), facts))
             else:
-                edges.append((facts.pop("source", None), facts.pop("target", None), None, facts))
+                edges.add(facts.pop("source", None), facts.pop("target", None), facts)
     directed = dict(graph).get("directed") == "1"
     listing = list_records(nodes, edges, FORMATS["gml"], directed, options.weight_column)
     return prefer_names(listing, "label")

@@ -11,7 +11,7 @@ from deepwalk_viz.io.cells.headers import named_ends
 from deepwalk_viz.io.cells.rows import as_text
 from deepwalk_viz.io.listing import Listing
 from deepwalk_viz.io.options import FORMATS, Options
-from deepwalk_viz.io.readers.records import Edge, Node, list_records, prefer_names
+from deepwalk_viz.io.readers.records import Edges, Node, list_records, names_in, prefer_names
 
 # networkx.write_edgelist: 0 1 {'weight': 4}
 EDGE_WITH_DICT = re.compile(r"(\S+)[ \t,]+(\S+?)[ \t,]+(\{.*\})\s*")
@@ -39,7 +39,7 @@ def read_json(text: str, options: Options) -> Listing:
     listed = document.get("nodes", document.get("vertices", []))
     if isinstance(listed, dict):
         listed = [{"id": node} | facts for node, facts in listed.items()]
-    items = [_flatten(item) if isinstance(item, dict) else {"id": item} for item in listed]
+    items = _flattened([item if isinstance(item, dict) else {"id": item} for item in listed])
     key = next((key for key in ("id", "key") if any(key in item for item in items)), None)
     for number, item in enumerate(items, 1):
         if key and item.get(key) in (None, ""):
@@ -49,14 +49,15 @@ def read_json(text: str, options: Options) -> Listing:
     ]
     edges = _edges(document, nodes)
 
-    ends = {end for edge in edges for end in edge[:2]} - {None}
+    ends = {*edges.sources, *edges.targets} - {None}
     if nodes and not ends <= {node for node, _ in nodes}:
         # The edges may point at places in the list of nodes, or at their names.
         places = {str(number): node for number, (node, _) in enumerate(nodes)}
         names = {as_text(facts.get("name")): node for node, facts in nodes}
         for alias in (names, places):
             if ends <= alias.keys():
-                edges = [(alias.get(s or ""), alias.get(t or ""), *rest) for s, t, *rest in edges]  # type: ignore[misc]
+                edges.sources = list(map(alias.get, edges.sources))
+                edges.targets = list(map(alias.get, edges.targets))
                 break
     kind = document.get("options", {}).get("type")
     directed = document.get("directed", {"directed": True, "undirected": False}.get(kind))
@@ -64,44 +65,47 @@ def read_json(text: str, options: Options) -> Listing:
     return listing if key else prefer_names(listing, "name")
 
 
-def _edges(document: dict[str, Any], nodes: list[Node]) -> list[Edge]:
+def _edges(document: dict[str, Any], nodes: list[Node]) -> Edges:
+    links = document.get("links", document.get("edges"))
     if "adjacency" in document:  # networkx.adjacency_data
         lists = zip(nodes, document["adjacency"], strict=True)
-        return [(node, as_text(to.pop("id")), None, to) for (node, _), row in lists for to in row]
-    links = document.get("links", document.get("edges"))
-    if links is None:
+        links = [[node, to.pop("id"), to] for (node, _), row in lists for to in row]
+    elif links is None:
         if nodes or not all(isinstance(row, list) for row in document.values()):
             raise InputError('It has no "links" or "edges". Save it as node-link JSON.')
         nodes += [(node, {}) for node in document]  # {"a": ["b", "c"]}
-        return [(node, _end(to), None, {}) for node, row in document.items() for to in row]
-    edges: list[Edge] = []
-    for link in links:
-        if isinstance(link, list):
-            link = dict(zip(("source", "target", "weight"), link, strict=False))
-            link |= link.pop("weight") if isinstance(link.get("weight"), dict) else {}
-        facts = _flatten(link)
-        source, target = (_end(facts.pop(name, None)) for name in _end_names(tuple(facts)))
-        edges.append((source, target, False if facts.pop("undirected", None) else None, facts))
-    return edges
+        links = [[node, to] for node, row in document.items() for to in row]
+    links = _flattened([_named(link) if isinstance(link, list) else link for link in links])
+    names = names_in(links)
+    columns = named_ends(names)
+    sources, targets = (
+        _ends([link.pop(name, None) for link in links])
+        for name in ([names[column] for column in columns] if columns else ("source", "target"))
+    )
+    both_ways = (n for n, link in enumerate(links) if link.pop("undirected", None))
+    return Edges(sources, targets, links, dict.fromkeys(both_ways, False))
 
 
-@lru_cache(maxsize=64)
-def _end_names(names: tuple[str, ...]) -> tuple[str, str]:
-    ends = named_ends(names)
-    return (names[ends[0]], names[ends[1]]) if ends else ("source", "target")
+def _named(link: list[Any]) -> dict[str, Any]:
+    """From [source, target], which a weight or the edge's attributes may follow."""
+    third = "data" if any(isinstance(part, dict) for part in link[2:3]) else "weight"
+    return dict(zip(("source", "target", third), link, strict=False))
 
 
-def _end(value: Any) -> str | None:
-    if isinstance(value, dict):  # D3 puts the node itself in place of its id
-        value = value.get("id", value.get("index"))
-    return None if value is None else as_text(value)
+def _ends(values: list[Any]) -> list[Any]:
+    if set(map(type, values)) == {str}:
+        return values
+    # D3 puts the node itself in place of its id.
+    ids = (end.get("id", end.get("index")) if isinstance(end, dict) else end for end in values)
+    return [None if end is None else as_text(end) for end in ids]
 
 
-def _flatten(item: dict[str, Any]) -> dict[str, Any]:
+def _flattened(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
     for wrapper in ("attributes", "data", "metadata", "properties"):
-        if isinstance(item.get(wrapper), dict):
-            item = item.pop(wrapper) | item
-    return item
+        for number, item in enumerate(items):
+            if wrapper in item and isinstance(item[wrapper], dict):
+                items[number] = item.pop(wrapper) | item
+    return items
 
 
 def read_edges_with_dicts(text: str, options: Options) -> Listing:
@@ -109,10 +113,10 @@ def read_edges_with_dicts(text: str, options: Options) -> Listing:
     def facts(literal: str) -> dict[str, Any]:
         return ast.literal_eval(re.sub(r"np\.\w+\((.*?)\)", r"\1", literal))
 
-    edges: list[Edge] = []
+    edges = Edges()
     for number, line in enumerate(text.splitlines(), 1):
         if match := EDGE_WITH_DICT.fullmatch(line):
-            edges.append((match[1], match[2], None, facts(match[3])))
+            edges.add(match[1], match[2], facts(match[3]))
         elif line.strip() and not line.startswith("#"):
             raise InputError(f"Line {number} is not two nodes and their attributes. Correct it.")
     return list_records([], edges, FORMATS["edges"], None, options.weight_column)
