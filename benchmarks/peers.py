@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import deepwalk_viz as dw
-from deepwalk_viz.model.cost import cores
+from deepwalk_viz.cores import cores
 from deepwalk_viz.params import Params
 
 FILES = {

@@ -28,7 +28,9 @@ class Visitor:
         self._connection = connect(
             address, subprotocols=["streamlit"], max_size=None, proxy=None, open_timeout=60
         )
-        self._page, self.query = "", ""
+        self._page, self._page_hash, self.query = "", "", ""
+        self._tabs = ""  # the id of the page's tabs
+        self.slowest = 0.0  # the longest wait for the page, in seconds
         self.config: Any = None  # the server's settings, as it tells them to a browser
         self._elements: dict[tuple[int, ...], Any] = {}
         self._timers: dict[str, float] = {}  # fragments that the page asks to have rerun
@@ -42,7 +44,7 @@ class Visitor:
 
     def open(self, page: str = "", **query: object) -> float:
         """Go to a page; "" is the Playground."""
-        self._page, self.query = page, urlencode(query)
+        self._page, self._page_hash, self.query = page, "", urlencode(query)
         return self._rerun()
 
     def slide(self, label: str, value: float) -> float:
@@ -52,6 +54,13 @@ class Visitor:
     def click(self, label: str) -> float:
         button = next(button for button in self.all("button") if button.label == label)
         return self._rerun(WidgetState(id=button.id, trigger_value=True))
+
+    def enter(self, label: str, text: str) -> float:
+        box = next(box for box in self.all("text_input") if box.label == label)
+        return self._rerun(WidgetState(id=box.id, string_value=text))
+
+    def switch(self, tab: str) -> float:
+        return self._rerun(WidgetState(id=self._tabs, string_value=tab))
 
     def all(self, kind: str) -> list[Any]:
         """The page's elements of one kind, such as "metric" or "markdown"."""
@@ -85,6 +94,7 @@ class Visitor:
         began = time.perf_counter()
         state = {
             "page_name": self._page,
+            "page_script_hash": self._page_hash,
             "query_string": self.query,
             "widget_states": {"widgets": widgets},
             "fragment_id": fragment,
@@ -96,6 +106,7 @@ class Visitor:
         errors = [alert.body for alert in self.all("alert") if alert.format == Alert.ERROR]
         if errors or self.all("exception"):
             raise RuntimeError(f"/{self._page} shows an error: {errors or self.all('exception')}")
+        self.slowest = max(self.slowest, time.perf_counter() - began)
         return time.perf_counter() - began
 
     def _take(self, message: ForwardMsg) -> bool:
@@ -104,7 +115,10 @@ class Visitor:
             case "new_session" if not message.metadata.run.fragment_ids:
                 self._elements, self._timers = {}, {}
                 self.config = message.new_session.config
+            case "navigation":
+                self._page_hash = message.navigation.page_script_hash
             case "delta":
+                self._tabs = message.delta.add_block.tab_container.id or self._tabs
                 self._elements[tuple(message.metadata.delta_path)] = message.delta.new_element
             case "page_info_changed":
                 self.query = message.page_info_changed.query_string

@@ -1,0 +1,130 @@
+"""What is computed from a graph or a run, in Python and in a notebook."""
+
+import random
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+from scipy.sparse.linalg import eigsh
+
+import deepwalk_viz as dw
+from benchmarks.features.jobs import BRIEF, LARGE, Cells, cell
+from benchmarks.peers import gensim_run
+from deepwalk_viz.analysis.communities import detect_communities
+from deepwalk_viz.analysis.scores import features, netmf
+from deepwalk_viz.analysis.scores.audit import plain_f1
+from deepwalk_viz.analysis.scores.evaluation import method_scores
+from deepwalk_viz.analysis.scores.methods import BASELINES
+from deepwalk_viz.analysis.scores.scoring import make_split
+from deepwalk_viz.analysis.space import umap_process
+from deepwalk_viz.views.walk_player import walk_player_data
+
+
+def computing(embedding: dw.Embedding, _folder: Path) -> Cells:
+    yield from learning(embedding)
+    yield from looking(embedding)
+    yield from scoring(embedding)
+
+
+def learning(embedding: dw.Embedding) -> Cells:
+    graph, seeds = embedding.graph, count()  # a sweep remembers its trials
+    earlier = dw.embed(graph.subgraph(np.arange(len(graph) * 19 // 20)), **BRIEF)
+    plain_training = partial(gensim_run, graph, **BRIEF)
+
+    def plain_walks() -> None:
+        neighbours = graph.adjacency.tolil().rows
+        for walk in ([row] for row in range(len(graph))):
+            while len(walk) < 10:
+                walk.append(random.choice(neighbours[walk[-1]]))
+
+    def sweep() -> None:
+        dw.sweep(graph, {"window": [2, 5]}, [next(seeds)], repeats=1, **BRIEF)
+
+    def plain_sweep() -> None:
+        for window in (2, 5):
+            vectors, _ = plain_training(window=window)
+            plain_f1(vectors, graph.labels, make_split(graph.labels, 0.1))
+
+    yield "walks", cell(partial(dw.sample_walks, graph, 1, 10), plain_walks)
+    yield "training", cell(partial(dw.embed, graph, **BRIEF), plain_training)
+    yield "update with 5% more nodes", cell(partial(earlier.update, graph), plain_training)
+    yield "sweep of two trials", cell(sweep, plain_sweep)
+
+
+def looking(embedding: dw.Embedding) -> Cells:
+    from sklearn.decomposition import PCA
+    from umap import UMAP
+
+    graph, vectors, keyed = embedding.graph, embedding.vectors, embedding.to_keyed_vectors()
+    network = graph.to_networkx() if len(graph) < LARGE else None
+
+    def layout() -> None:
+        walk_player_data(replace(graph), embedding.params)  # a copy has no remembered layout
+
+    def plain_umap(rows: np.ndarray = vectors) -> None:
+        UMAP(metric="cosine", compatibility_layout=False).fit_transform(rows)
+
+    plain_umap(vectors[:5_000])  # compiles
+    dw.project(embedding, rows=np.arange(100))
+    springs = partial(nx.spring_layout, network) if len(graph) <= 300 else None
+    louvain = network and partial(nx.community.louvain_communities, network)
+    yield "layout and walk player", cell(layout, springs)
+    yield "communities", cell(partial(detect_communities, graph), louvain)
+    yield "PCA", cell(partial(dw.project, embedding, "pca"), partial(PCA(2).fit_transform, vectors))
+    yield "UMAP", cell(partial(dw.project, embedding), plain_umap)
+    yield "node look-up", cell(*(partial(one.most_similar, "7") for one in (embedding, keyed)))
+
+
+def scoring(embedding: dw.Embedding) -> Cells:
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import cross_val_predict
+    from sklearn.multiclass import OneVsRestClassifier
+
+    graph, labels = embedding.graph, embedding.graph.labels
+    split, classes = make_split(labels, 0.1), labels.matrix.indices
+
+    def score(name: str) -> None:
+        list(method_scores(name, graph, embedding.params, [0.1], 1, run=embedding))
+
+    def plain_vote() -> None:
+        network = nx.Graph(graph.adjacency)
+        nx.set_node_attributes(network, {row: classes[row] for row in split.train}, "label")
+        nx.node_classification.harmonic_function(network, max_iter=50)
+
+    def plain_spectral() -> None:
+        wanted = features.feature_count(graph, features.EIGENVECTORS)
+        matrix, _ = features.normalised_adjacency(graph)
+        plain_f1(eigsh(matrix, wanted, which="LA", tol=1e-3)[1], labels, split)
+
+    peers = {
+        "deepwalk": partial(plain_f1, embedding.vectors, labels, split),
+        "wvrn": plain_vote,
+        "spectral": plain_spectral if len(graph) < LARGE else None,
+    }
+    for name in ("deepwalk", *BASELINES):
+        refused = name == "netmf" and len(graph) > netmf.MAX_NODES
+        yield f"F1 of {name}", "refused" if refused else cell(partial(score, name), peers.get(name))
+    model = OneVsRestClassifier(LogisticRegression(solver="liblinear"))
+    plain_folds = partial(cross_val_predict, model, embedding.vectors, classes)
+    yield "predictions", cell(partial(dw.predict, embedding), plain_folds)
+
+
+def notebook(embedding: dw.Embedding, _folder: Path) -> Cells:
+    def show() -> None:
+        view = dw.playground(embedding.graph, **BRIEF)
+        view.stop()
+        view.wait()
+        view.close()
+
+    def train() -> None:
+        view.train()
+        view.wait()
+
+    umap_process.umap_elsewhere(embedding.vectors[:100])  # compiles
+    yield "show the playground", cell(show)
+    view = dw.playground(embedding.graph, **BRIEF)
+    yield "train, to the last UMAP and F1", cell(train)
+    view.close()
