@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
+from deepwalk_viz.cores import one_blas_thread
 from deepwalk_viz.graph import Graph
 
 MOST_NODES, MOST_EDGES = 300, 2_500  # beyond either, a drawing is a hairball
@@ -43,6 +44,7 @@ def neighbourhood(graph: Graph, walk: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return rows, np.searchsorted(rows, edges)
 
 
+@one_blas_thread()
 def positions(count: int, edges: np.ndarray) -> np.ndarray:
     """Place nodes so that distance on the page follows distance in the graph, widest left to right.
 

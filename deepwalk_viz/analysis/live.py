@@ -10,10 +10,10 @@ from functools import partial
 import numpy as np
 
 from deepwalk_viz.analysis.backdrop import backdrop_of
-from deepwalk_viz.analysis.cores import in_background, one_blas_thread
 from deepwalk_viz.analysis.scores.scoring import F1
 from deepwalk_viz.analysis.space import umap_process
 from deepwalk_viz.analysis.space.projection import align, linear_points, method_used
+from deepwalk_viz.cores import in_background, one_blas_thread
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.model.training import train

@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
-import joblib
 import numpy as np
 import psutil
 
+from deepwalk_viz.cores import cores
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model.simd import LANES
@@ -24,10 +24,6 @@ ROUND_NANOSECONDS = 120e6  # one worker's part of a round; Stop waits for no mor
 class Estimate(NamedTuple):
     seconds: float
     bytes: int
-
-
-def cores() -> int:
-    return joblib.cpu_count()  # heeds affinity and container quotas
 
 
 def choose_workers(graph: Graph, params: Params) -> int:

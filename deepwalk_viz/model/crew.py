@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from deepwalk_viz.cores import cores
 from deepwalk_viz.model import cost, kernel, sharing
 from deepwalk_viz.model.tables import EVERY_POSITION, Tables
 from deepwalk_viz.model.walks import Walker, Walks
@@ -25,7 +26,7 @@ class Crew:
         self._pull = CURVATURE * pairs / walker.per_pass  # for each walk
         visited = np.cumsum(tables.visits)
         self._typical = np.searchsorted(visited, np.linspace(0, visited[-1], 64, endpoint=False))
-        self._threads = min(workers, cost.cores())
+        self._threads = min(workers, cores())
         self._scratch = [tables.make_scratch() for _ in range(self._threads)]
         self._pool = ThreadPoolExecutor(self._threads)
 

@@ -1,12 +1,13 @@
 """Online learning: extend a finished run to a graph that has grown."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 
+from deepwalk_viz.cores import ShouldStop, one_blas_thread
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model import cost
@@ -27,7 +28,7 @@ def grow(
     *,
     refine: bool = False,
     snapshots: int = 12,
-    should_stop: Callable[[], bool] | None = None,
+    should_stop: ShouldStop = None,
 ) -> Iterator[Run]:
     """Yield up to `snapshots` runs on `graph` as its new nodes settle; the last is the result.
 
@@ -132,6 +133,7 @@ def _check_tree(tree: Tree, leaves: int) -> None:
         raise InputError("This run's tree is damaged, so it cannot be updated. Train it again.")
 
 
+@one_blas_thread()
 def _first_guess(
     phi: np.ndarray, edges: sparse.csr_array, newcomers: np.ndarray, known: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -1,9 +1,8 @@
 """The paper's Algorithm 1, in rounds of walks."""
 
-from collections.abc import Callable
-
 import numpy as np
 
+from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model import cost
 from deepwalk_viz.model.crew import Crew
@@ -26,9 +25,7 @@ def falling_rates(start: int, stop: int, total: int) -> np.ndarray:
 class Trainer:
     """Call `advance` until `done` reaches `walker.total`."""
 
-    def __init__(
-        self, graph: Graph, params: Params, should_stop: Callable[[], bool] | None = None
-    ) -> None:
+    def __init__(self, graph: Graph, params: Params, should_stop: ShouldStop = None) -> None:
         self.walker, self.done = Walker(graph, params), 0
         self.workers = cost.choose_workers(graph, params)
         self.visits = self.walker.visits(should_stop)

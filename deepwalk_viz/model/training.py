@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model.cost import check_fits
 from deepwalk_viz.model.reference import GensimTrainer
@@ -19,7 +20,7 @@ def train(
     params: Params,
     *,
     snapshots: int = 30,
-    should_stop: Callable[[], bool] | None = None,
+    should_stop: ShouldStop = None,
     on_progress: Callable[[float], object] | None = None,
 ) -> Iterator[Run]:
     """Yield up to `snapshots` runs: untrained first, then densest early, and the finished one last.
@@ -50,6 +51,6 @@ def train(
     yield Run(graph, params, vectors, trained, trainer.done, total, seconds, trainer.state)
 
 
-def fit(graph: Graph, params: Params, should_stop: Callable[[], bool] | None = None) -> Run:
+def fit(graph: Graph, params: Params, should_stop: ShouldStop = None) -> Run:
     """Train to the end, with no snapshots on the way."""
     return next(train(graph, params, snapshots=1, should_stop=should_stop))

@@ -1,12 +1,12 @@
 """Random walks, made on demand: any stretch of a run's walks can be had without the rest."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from scipy import sparse
 
+from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import LIMITS, Params
@@ -71,7 +71,7 @@ class Walker:
         _walk(nodes, keys, edges.indptr, edges.indices, self._cumulative)
         return Walks(nodes, radii, keys)
 
-    def visits(self, should_stop: Callable[[], bool] | None = None) -> np.ndarray:
+    def visits(self, should_stop: ShouldStop = None) -> np.ndarray:
         """How often one pass is expected to visit each node; only roughly, if stopped."""
         sequences = self.graph.sequences
         if sequences is not None:

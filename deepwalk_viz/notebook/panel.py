@@ -9,10 +9,10 @@ from typing import Any
 import ipywidgets as widgets
 import plotly.graph_objects as go
 
-from deepwalk_viz.analysis.cores import in_background
 from deepwalk_viz.analysis.live import LiveRun, is_small
 from deepwalk_viz.analysis.scores.scoring import F1
 from deepwalk_viz.api import Embedding
+from deepwalk_viz.cores import in_background
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model.cost import check_fits

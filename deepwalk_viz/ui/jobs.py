@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from deepwalk_viz.analysis.cores import ShouldStop
+from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.ui.job_queue import Job, JobQueue, Task, Work
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import current_visit

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from deepwalk_viz.analysis.cores import side_by_side
 from deepwalk_viz.analysis.scores.scoring import classify, guess, make_split, require_labels, tally
+from deepwalk_viz.cores import side_by_side
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.run import Run
 

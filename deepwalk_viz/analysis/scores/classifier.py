@@ -8,7 +8,7 @@ but for all classes at once, which turns its many passes over the data into matr
 import numpy as np
 from scipy import sparse
 
-from deepwalk_viz.analysis.cores import one_blas_thread
+from deepwalk_viz.cores import one_blas_thread
 
 MAX_STEPS = 50
 TOLERANCE = 1e-4  # a class is done when a step promises to lower its loss by less than this share

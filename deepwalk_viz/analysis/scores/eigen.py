@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import linalg
 
-from deepwalk_viz.analysis.cores import ShouldStop, one_blas_thread, raise_if
+from deepwalk_viz.cores import ShouldStop, one_blas_thread, raise_if
 
 DENSE_NODES = 1_500  # up to here a dense solver is as quick, and the basis might not fit
 BLOCK, SPARE_BLOCKS = 16, 40

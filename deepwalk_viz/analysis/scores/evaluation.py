@@ -7,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 
-from deepwalk_viz.analysis.cores import ShouldStop, Stopped, raise_if, side_by_side
 from deepwalk_viz.analysis.scores.methods import (
     BASELINES,
     METHODS,
@@ -22,6 +21,7 @@ from deepwalk_viz.analysis.scores.scoring import (
     require_labels,
     tally,
 )
+from deepwalk_viz.cores import ShouldStop, Stopped, raise_if, side_by_side
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import LIMITS, Params, one_of, whole_number

@@ -9,8 +9,8 @@ import math
 import numpy as np
 from scipy import sparse
 
-from deepwalk_viz.analysis.cores import ShouldStop, raise_if
 from deepwalk_viz.analysis.scores.eigen import top_eigenpairs
+from deepwalk_viz.cores import ShouldStop, raise_if
 from deepwalk_viz.graph import Graph
 
 EIGENVECTORS, EDGE_CLUSTERS = 500, 1000  # on graphs of 10,000 nodes or more

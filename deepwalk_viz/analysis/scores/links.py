@@ -9,9 +9,9 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from deepwalk_viz.analysis.cores import ShouldStop
 from deepwalk_viz.analysis.scores.evaluation import MAX_REPEATS, Row
 from deepwalk_viz.analysis.scores.verdict import WORDS, Verdict, compare
+from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model.training import fit

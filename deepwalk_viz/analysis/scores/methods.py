@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 import psutil
 
-from deepwalk_viz.analysis.cores import ShouldStop
 from deepwalk_viz.analysis.scores import eigen, features, netmf
 from deepwalk_viz.analysis.scores.baselines import VOTERS, VOTING_ROUNDS
 from deepwalk_viz.analysis.scores.scoring import ScoreBlocks, Split, classify, require_labels
+from deepwalk_viz.cores import ShouldStop, cores
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.model.cost import Estimate, cores
+from deepwalk_viz.model.cost import Estimate
 from deepwalk_viz.params import Params
 
 

@@ -7,9 +7,9 @@ sample factorises log max(M, 1), where M = vol(G) · mean(P¹ … Pʷ) · D⁻¹
 import numpy as np
 from scipy import linalg
 
-from deepwalk_viz.analysis.cores import ShouldStop, one_blas_thread, raise_if
 from deepwalk_viz.analysis.scores.eigen import top_eigenpairs
 from deepwalk_viz.analysis.scores.features import normalised_adjacency
+from deepwalk_viz.cores import ShouldStop, one_blas_thread, raise_if
 from deepwalk_viz.graph import Graph
 
 MAX_NODES = 30_000  # time grows with the square of this, though memory does not

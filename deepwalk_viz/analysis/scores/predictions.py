@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from deepwalk_viz.analysis.cores import side_by_side
 from deepwalk_viz.analysis.scores.scoring import Guesses, Split, classify, guess, require_labels
+from deepwalk_viz.cores import side_by_side
 from deepwalk_viz.run import Run
 
 FOLDS = 5

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from deepwalk_viz.analysis.cores import ShouldStop, Stopped, raise_if, side_by_side
 from deepwalk_viz.analysis.scores.evaluation import MAX_REPEATS, METRICS, Row, as_list, percent
 from deepwalk_viz.analysis.scores.methods import (
     METHODS,
@@ -19,6 +18,7 @@ from deepwalk_viz.analysis.scores.methods import (
     make_scorer,
 )
 from deepwalk_viz.analysis.scores.scoring import F1, make_split, require_labels, top_k_f1
+from deepwalk_viz.cores import ShouldStop, Stopped, raise_if, side_by_side
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.files import cache_folder
 from deepwalk_viz.graph import Graph

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import orthogonal_procrustes
 
-from deepwalk_viz.analysis.cores import ShouldStop
 from deepwalk_viz.analysis.sampling import sample
 from deepwalk_viz.analysis.space.neighbours import (
     lengths,
@@ -15,6 +14,7 @@ from deepwalk_viz.analysis.space.neighbours import (
     unit_vectors,
     usual_count,
 )
+from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.params import whole_number
 from deepwalk_viz.run import Run

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from deepwalk_viz.analysis.cores import ShouldStop, raise_if
 from deepwalk_viz.analysis.sampling import sample
 from deepwalk_viz.analysis.space.neighbours import (
     cosines_to,
@@ -14,6 +13,7 @@ from deepwalk_viz.analysis.space.neighbours import (
     unit_vectors,
 )
 from deepwalk_viz.analysis.space.surroundings import MOST_HOPS, hops_from
+from deepwalk_viz.cores import ShouldStop, raise_if
 from deepwalk_viz.run import Run
 
 JUDGED_NODES, WIDEST = 1_000, 100

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from deepwalk_viz.analysis.cores import ShouldStop, raise_if
+from deepwalk_viz.cores import ShouldStop, raise_if
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import whole_number

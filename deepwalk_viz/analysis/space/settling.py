@@ -9,10 +9,10 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from deepwalk_viz.analysis.cores import ShouldStop
 from deepwalk_viz.analysis.sampling import sample
 from deepwalk_viz.analysis.scores.scoring import Split, can_score, classify, guess
 from deepwalk_viz.analysis.space.neighbours import nearest, unit_vectors
+from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.components import component_of
 from deepwalk_viz.model.online import grow

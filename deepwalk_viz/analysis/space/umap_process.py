@@ -20,8 +20,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from deepwalk_viz.analysis.cores import in_background
 from deepwalk_viz.analysis.space.projection import umap_points
+from deepwalk_viz.cores import in_background
 
 MOST_FOR_QUICK = 15_000  # larger projections get a second process, and hold up no small ones
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from deepwalk_viz.analysis.cores import ShouldStop, raise_if
+from deepwalk_viz.cores import ShouldStop, raise_if
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.model.walks import Walker, Walks
 from deepwalk_viz.run import Run

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from deepwalk_viz.analysis.cores import ShouldStop
 from deepwalk_viz.analysis.scores.evaluation import Row
 from deepwalk_viz.analysis.scores.scoring import F1, check_fraction, require_labels
 from deepwalk_viz.analysis.scores.verdict import WORDS, compare
 from deepwalk_viz.analysis.tuning.sweeps import sweep_seconds, sweep_table, trial_rows
 from deepwalk_viz.analysis.tuning.trials import Protocol, TrialRunner, reserved_nodes
+from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model.cost import estimate

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from deepwalk_viz.analysis.cores import ShouldStop
 from deepwalk_viz.analysis.scores.evaluation import MAX_REPEATS, Row, as_list, check_fractions
 from deepwalk_viz.analysis.tuning.trials import COLUMNS, Protocol, TrialRunner
+from deepwalk_viz.cores import ShouldStop, cores
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.model.cost import cores, estimate
+from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.params import PARAMETERS, Params, make_params, one_of, whole_number
 from deepwalk_viz.progress import progress_bar
 

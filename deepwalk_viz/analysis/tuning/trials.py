@@ -13,13 +13,13 @@ import psutil
 from cachetools import LRUCache
 from scipy import sparse
 
-from deepwalk_viz.analysis.cores import ShouldStop, Stopped, raise_if
 from deepwalk_viz.analysis.scores.scoring import Split, make_split, require_labels, score_vectors
 from deepwalk_viz.analysis.tuning.cluster import connect, result_from_cluster
+from deepwalk_viz.cores import ShouldStop, Stopped, cores, raise_if
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.checkpoints import Checkpoints
 from deepwalk_viz.labels import Labels
-from deepwalk_viz.model.cost import cores, estimate
+from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.model.training import fit
 from deepwalk_viz.params import Params
 

@@ -15,8 +15,9 @@ from deepwalk_viz.analysis.tuning.sweeps import (
     sweep_table,
 )
 from deepwalk_viz.analysis.tuning.trials import Protocol
+from deepwalk_viz.cores import cores
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.model.cost import cores, estimate
+from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.params import PARAMETERS, Params
 from deepwalk_viz.ui import jobs, state
 from deepwalk_viz.ui.evaluate.methods import scoring_job

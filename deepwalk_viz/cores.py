@@ -7,9 +7,8 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TypeVar
 
+import joblib
 from threadpoolctl import ThreadpoolController
-
-from deepwalk_viz.model.cost import cores
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -19,6 +18,10 @@ _lock = threading.Lock()
 _limit = ExitStack()
 _holders = 0
 _controller = cache(ThreadpoolController)  # finding the libraries takes milliseconds
+
+
+def cores() -> int:
+    return joblib.cpu_count()  # heeds affinity and container quotas
 
 
 class Stopped(Exception):
