@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Only from the command line: some shells export HOST, and the app must not leave loopback unasked.
+HOST :=
+PORT :=
 
 .PHONY: run test lint benchmark
 
 run: .venv/app
-	$(BIN)/deepwalk-viz
+	$(BIN)/deepwalk-viz $(if $(HOST),--host $(HOST)) $(if $(PORT),--port $(PORT))
 
 test: .venv/tools
 	$(BIN)/pytest

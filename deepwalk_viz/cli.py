@@ -1,5 +1,6 @@
 """The `deepwalk-viz` command. Each subcommand imports what it needs, so that help is instant."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -7,10 +8,10 @@ from typing import Any
 import click
 
 import deepwalk_viz as dw
-from deepwalk_viz.errors import InputError
+from deepwalk_viz.errors import KEYWORD_HINT, InputError
 from deepwalk_viz.files import cache_folder
-from deepwalk_viz.io.options import FORMATS, LABEL_FORMATS
-from deepwalk_viz.params import CHOICES, PARAMETERS, PRESETS, Params, make_params
+from deepwalk_viz.io.options import FORMATS, LABEL_FORMATS, SPELLINGS
+from deepwalk_viz.params import CHOICES, PARAMETERS, PRESETS, Params, make_params, one_of
 
 Decorator = Callable[[Any], Any]
 
@@ -20,7 +21,7 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            raise click.ClickException(printable(str(error))) from error
+            raise click.ClickException(printable(KEYWORD_HINT.sub(flag, str(error)))) from error
 
 
 class Numbers(click.ParamType):
@@ -36,6 +37,17 @@ class Numbers(click.ParamType):
 def printable(text: str) -> str:
     """Users' text must not steer the terminal."""
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
+def flag(hint: re.Match[str]) -> str:
+    """The flag for a keyword that a message names."""
+    if hint[1] == "weight_column":
+        return " (--no-weights)"
+    return f" (--{hint[1].replace('_', '-')} {hint[2]}".replace('"', "").rstrip() + ")"
+
+
+def say(text: object, err: bool = False) -> None:
+    click.echo(printable(KEYWORD_HINT.sub(flag, str(text))), err=err)
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -66,6 +78,12 @@ graph_options = together(
     click.option("--weight-column", metavar="NAME"),
     click.option("--no-weights", is_flag=True, help="Treat all edges alike."),
     click.option("--member", metavar="NAME", help="A file in an archive, a sheet or a variable."),
+    click.option("--label-member", metavar="NAME", help="The file or sheet with the classes."),
+    click.option(
+        "--spelling",
+        type=click.Choice(list(SPELLINGS)),
+        help="Where letter case and spare spaces are ignored. [default: classes]",
+    ),
 )
 
 
@@ -127,7 +145,7 @@ def main(ctx: click.Context, host: str, port: int | None) -> None:
 @graph_options
 def inspect(**options: Any) -> None:
     """Say how a graph file is read."""
-    click.echo(printable(str(read(**options).report)))
+    say(read(**options).report)
 
 
 @main.command()
@@ -149,7 +167,7 @@ def embed(output: Path, positions: str, predictions: bool, **options: Any) -> No
 
     The output may be a table (.csv, .parquet), word2vec text (.txt), the whole run (.npz), a graph
     for Gephi (.graphml), a picture (.html), the TensorBoard Projector pair (.zip, .tsv), the walks
-    (.walks.txt) or a script that repeats the run (.py).
+    (.walks.txt), predictions (.xlsx) or a script that repeats the run (.py).
     """
     from deepwalk_viz.exports import check_destination
 
@@ -158,12 +176,36 @@ def embed(output: Path, positions: str, predictions: bool, **options: Any) -> No
     check_destination(output)
     refuse_to_overwrite(output, options["graph"], options["labels"])
     graph = read(**options)
-    click.echo(printable(str(graph.report)), err=True)
+    say(graph.report, err=True)
     embedding = dw.embed(graph, progress=True, **settings)
     embedding.save(output, positions=positions, predictions=predictions)
-    click.echo(
-        printable(f"Saved {len(graph):,} vectors ({embedding.params}) in {output}."), err=True
-    )
+    say(f"Saved {len(graph):,} vectors ({embedding.params}) in {output}.", err=True)
+
+
+@main.command()
+@click.option("-o", "--output", type=Path, required=True, help="An .xlsx or .csv file.")
+@training_options(click.INT)
+@graph_options
+def predict(output: Path, **options: Any) -> None:
+    """Guess the classes of the unlabelled nodes, and say how far to trust them."""
+    from deepwalk_viz.analysis.results import filled_in
+    from deepwalk_viz.analysis.scores.predictions import trust
+    from deepwalk_viz.analysis.scores.scoring import require_labels
+    from deepwalk_viz.io.atomic import atomic_write, check_writable
+    from deepwalk_viz.io.export import write_csv, write_excel
+
+    settings, writers = take_settings(options), {".xlsx": write_excel, ".csv": write_csv}
+    one_of("The output's suffix", output.suffix.lower(), writers)
+    refuse_to_overwrite(check_writable(output), options["graph"], options["labels"])
+    graph = read(**options)
+    say(graph.report, err=True)
+    require_labels(graph.labels)
+    embedding = dw.embed(graph, progress=True, **settings)
+    predictions = dw.predict(embedding)
+    table = filled_in(embedding, predictions)
+    with atomic_write(output) as file:
+        writers[output.suffix.lower()](table, file)
+    say(f"Saved {(table.basis == 'guessed').sum():,} guesses in {output}. {trust(predictions)}")
 
 
 @main.command()

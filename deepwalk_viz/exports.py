@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from deepwalk_viz.analysis.results import Positions, node_table, points_of, result_table
+from deepwalk_viz.analysis.results import Positions, filled_in, node_table, points_of, result_table
+from deepwalk_viz.analysis.scores.predictions import predict
 from deepwalk_viz.analysis.script import python_lines
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.io import export
@@ -46,6 +47,10 @@ def _parquet(results: Results, file: IO[bytes]) -> None:
     result_table(**vars(results)).to_parquet(
         file, index=False, use_dictionary=["label", "prediction"]
     )
+
+
+def _excel(results: Results, file: IO[bytes]) -> None:
+    export.write_excel(filled_in(results.run, predict(results.run)), file)
 
 
 def _word2vec(results: Results, file: IO[bytes]) -> None:
@@ -98,6 +103,8 @@ FORMATS = {
                   (".csv",), _csv, has_positions=True),
     "parquet": Format("Table (Parquet)", "The same table, smaller and with exact types.",
                       (".parquet",), _parquet, has_positions=True),
+    "excel": Format("Predictions (Excel)", "Each node's known class, or else a guess.",
+                    (".xlsx",), _excel),
     "word2vec": Format("Vectors (word2vec text)", "For gensim and most embedding tools.",
                        (".txt", ".vec", ".emb", ".embeddings", ".w2v"), _word2vec),
     "projector": Format("TensorBoard Projector", "vectors.tsv and metadata.tsv, in a zip.",

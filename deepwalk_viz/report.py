@@ -32,6 +32,7 @@ class LabelReport:
     layout: str = ""
     column: str | None = None
     columns: tuple[str, ...] = ()  # all that could be chosen
+    members: tuple[str, ...] = ()  # the files or sheets to choose from, the one read first
     rows: int = 0
     matched: int = 0
     unmatched: int = 0
@@ -43,6 +44,9 @@ class LabelReport:
     unlabelled: int = 0  # nodes
     unlabelled_examples: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+
+    def noting(self, *notes: str) -> "LabelReport":
+        return replace(self, notes=(*self.notes, *notes))
 
     def sentences(self) -> list[str]:
         if not self.classes:
@@ -99,6 +103,7 @@ class Report:
     weighted: bool = False
     labels: LabelReport = LabelReport()
     notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()  # what only the user can settle
 
     def noting(self, *notes: str) -> "Report":
         return replace(self, notes=(*self.notes, *notes))
@@ -119,6 +124,7 @@ class Report:
             "Edges": self._edge_sentences(),
             "Labels": self.labels.sentences(),
             "Notes": list(self.notes),
+            "Check": list(self.doubts),
         }
         return {topic: lines for topic, lines in sections.items() if lines}
 

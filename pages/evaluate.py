@@ -4,20 +4,21 @@ import streamlit as st
 
 from deepwalk_viz.analysis.scores.breakdown import break_down, fair_fraction, label_notes
 from deepwalk_viz.analysis.scores.evaluation import METRICS, paper_table, percent
-from deepwalk_viz.analysis.scores.predictions import predict
 from deepwalk_viz.analysis.scores.scoring import can_score, require_labels
 from deepwalk_viz.analysis.scores.verdict import verdict
 from deepwalk_viz.run import Run
 from deepwalk_viz.ui import controls, state
 from deepwalk_viz.ui.components import chart
-from deepwalk_viz.ui.evaluate import links, methods, paper
+from deepwalk_viz.ui.evaluate import links, methods, paper, predictions
 from deepwalk_viz.ui.jobs import soon
-from deepwalk_viz.ui.widgets import download, open_tab, show_table, show_verdict
+from deepwalk_viz.ui.widgets import PERCENT, download, open_tab, show_table, show_verdict
 from deepwalk_viz.views.score_figures import class_bars, confusion_matrix, score_curves
 
 RULES = {"": "Top-k, as in the paper", "_thresholded": "Thresholded"}
-SHOWN_ROWS = 10_000
-PERCENT = st.column_config.NumberColumn(format="percent", step=0.001, alignment="left")
+
+
+def has_unlabelled(run: Run) -> bool:
+    return not require_labels(run.graph.labels).per_node.all()
 
 
 def scores(run: Run) -> None:
@@ -35,6 +36,11 @@ def scores(run: Run) -> None:
     if arrived.get("deepwalk") == arrived.get("wvrn") == repeats:
         with headline:
             show_verdict(verdict(table, run.graph, fraction))
+            if has_unlabelled(run):
+                st.caption(
+                    "This test hides most of your labels on purpose. The Predictions tab learns "
+                    "from them all, and says how far to trust its guesses."
+                )
 
     # A chart blinks when it changes, so it waits for all the splits of a point.
     complete = table[table.groupby(["method", "fraction"]).repeat.transform("size") == repeats]
@@ -61,7 +67,9 @@ def scores(run: Run) -> None:
 
 
 def classes(run: Run) -> None:
-    fraction, repeats = fair_fraction(run.graph), methods.usual_repeats(run)
+    # With nodes to predict, what matters is how the classifier does on nearly all the labels.
+    fraction = 0.8 if has_unlabelled(run) else fair_fraction(run.graph)
+    repeats = methods.usual_repeats(run)
     found = soon(("classes", run), lambda _: break_down(run, fraction, repeats), "Scoring")
     if found is None:
         return
@@ -81,41 +89,13 @@ def classes(run: Run) -> None:
         download("Scores by class", found.per_class, "scores-by-class")
 
 
-def predictions(run: Run) -> None:
-    table = soon(("predictions", run), lambda _: predict(run), "Predicting")
-    if table is None:
-        return
-    if run.graph.names:
-        table = table.assign(name=run.graph.names)[["node", "name", *table.columns[1:]]]
-    unlabelled = table[table.label.isna()].drop(columns=["label", "correct"])
-    if len(unlabelled):
-        st.markdown(f"Predictions for the **{len(unlabelled):,} nodes that have no label**.")
-    else:
-        st.markdown("Every node has a label, so each is predicted as if its own were hidden.")
-    st.caption(
-        f"On labelled nodes that the classifier did not see, {table.correct.mean():.1%} of "
-        "predictions are right. Confidence is the classifier's own probability, not a guarantee."
-        + " Nodes without edges get a blind guess."
-        * (not run.trained.all())
-    )
-    shown = (unlabelled if len(unlabelled) else table).sort_values("confidence", ascending=False)
-    with st.container(horizontal=True):
-        if len(unlabelled):
-            download("Predictions for unlabelled nodes", shown, "predictions")
-        download("Predictions for all nodes", table, "all-predictions")
-    bar = st.column_config.ProgressColumn(min_value=0, max_value=1, format="%.2f")
-    show_table(shown[:SHOWN_ROWS], {"confidence": bar})
-    if len(shown) > SHOWN_ROWS:
-        st.caption(f"These are the {SHOWN_ROWS:,} most confident. The download has them all.")
-
-
 top = st.container(horizontal=True, vertical_alignment="center")
 top.title("Is it any good?", anchor=False)
 settings = top.container(width="content")
 with top:
     controls.sample_picker(width=220, label_visibility="collapsed")
 graph = state.current_graph()
-on_run = {"Scores": scores, "By class": classes, "Predictions": predictions}
+on_run = {"Scores": scores, "By class": classes, "Predictions": predictions.show}
 name, tab = open_tab(
     [*(on_run if can_score(graph.labels) else ["Link prediction"]), "Reproduce the paper"]
 )

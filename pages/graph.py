@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from deepwalk_viz.analysis.scores.scoring import can_score
 from deepwalk_viz.io.samples import SAMPLES
 from deepwalk_viz.ui import controls, downloads, shell, state, upload
 from deepwalk_viz.ui.components import chart
@@ -26,10 +27,15 @@ if files.error and files.report:
 sizes = reading.component_sizes(graph)
 with st.container(horizontal=True, vertical_alignment="center"):
     st.header(plain(graph.title), anchor=False)
+    if can_score(graph.labels) and (missing := len(graph) - len(graph.labels.labelled)):
+        label = f"Predict the {missing:,} without a label"
+        if st.button(label, icon=":material/label:"):
+            st.switch_page(shell.page("evaluate"), query_params={"tab": "Predictions"})
     if st.button("Open in the Playground", type="primary", icon=":material/play_circle:"):
         st.switch_page(shell.page("playground"))
 if sample := SAMPLES.get(graph.report.sample or ""):
     st.caption(f"{sample.description} Source: {sample.credit}.")
+reading.show_doubts(graph.report)
 
 with st.grid(5, min_column_width=110):
     st.metric("Nodes", f"{len(graph):,}")
@@ -48,19 +54,18 @@ with st.grid(2, min_column_width=320):
         st.subheader("Report", anchor=False)
         reading.show_report(graph.report)
 
-with st.grid(3, min_column_width=280):
-    with st.container(border=True, height="stretch"):
-        st.subheader("Degrees", anchor=False)
-        chart(graph_figures.degree_distribution(graph))
-    with st.container(border=True, height="stretch"):
-        st.subheader("Components", anchor=False)
-        chart(graph_figures.component_sizes(sizes))
-        if len(sizes) == 1:
-            st.caption("The graph is in one piece.")
-        reading.offer_largest_component(graph, sizes)
+with st.grid(3 if len(sizes) > 1 or reading.whole_of(graph) else 2, min_column_width=280):
     with st.container(border=True, height="stretch"):
         st.subheader("Class balance", anchor=False)
         if graph.labels:
             chart(graph_figures.class_balance(graph.labels))
         else:
             st.caption("This graph has no labels. Add a label file to colour nodes and score F1.")
+    with st.container(border=True, height="stretch"):
+        st.subheader("Degrees", anchor=False)
+        chart(graph_figures.degree_distribution(graph))
+    if len(sizes) > 1 or reading.whole_of(graph):
+        with st.container(border=True, height="stretch"):
+            st.subheader("Components", anchor=False)
+            chart(graph_figures.component_sizes(sizes))
+            reading.offer_largest_component(graph, sizes)

@@ -140,3 +140,18 @@ def test_heavy_libraries_load_only_when_needed(code, unwanted):
         [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True
     )
     assert not unwanted & set(loaded.split())
+
+
+def test_predict_fills_in_the_missing_labels():
+    truth = pd.read_csv(LABELS)
+    truth[::2].to_csv("half.csv", index=False)
+    result = run("predict", EDGES, "--labels", "half.csv", "-o", "out.csv")
+    assert "Saved 17 guesses" in result.stdout and "17 labelled nodes" in result.stdout
+    table = pd.read_csv("out.csv")
+    assert table.basis.tolist() == ["known", "guessed"] * 17
+    assert (table.label == truth.iloc[:, 1]).mean() > 0.9
+
+
+def test_messages_name_flags_and_not_keywords():
+    assert "(--spelling ids)" in run("inspect", "Ann,Bob\nANN,Cy\n").stdout
+    assert "(--no-weights)" in run("inspect", "from,to,weight\na,b,-1\n").stderr

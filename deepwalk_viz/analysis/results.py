@@ -9,6 +9,7 @@ from deepwalk_viz.analysis.scores.predictions import likely_classes, predict
 from deepwalk_viz.analysis.scores.scoring import can_score
 from deepwalk_viz.analysis.space.projection import project
 from deepwalk_viz.errors import InputError
+from deepwalk_viz.io.components import component_of
 from deepwalk_viz.run import Run
 
 Positions = np.ndarray | str  # nodes x 2, or the method that makes them
@@ -63,3 +64,19 @@ def region_table(
     if predictions is not None:
         table["prediction"] = likely_classes(predictions).array[rows]
     return table
+
+
+def filled_in(run: Run, predictions: pd.DataFrame) -> pd.DataFrame:
+    """A table to hand on: each node's known class, or else its guess from `predict`.
+
+    A node that no path joins to a labelled one has nothing to be guessed from, and stays empty.
+    """
+    known, component = predictions.label.notna(), component_of(run.graph)
+    guessed = ~known & np.isin(component, component[known])
+    table = node_table(run)[["id", "name"] if run.graph.names else ["id"]]
+    classes = predictions.label.fillna(likely_classes(predictions).where(guessed))
+    return table.assign(
+        label=classes,
+        basis=np.select([known, guessed], ["known", "guessed"], "no path to a labelled node"),
+        confidence=predictions.confidence.where(guessed).round(2),
+    )

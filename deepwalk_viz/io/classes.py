@@ -9,15 +9,15 @@ from scipy import sparse
 
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.cells.headers import words
-from deepwalk_viz.io.listing import lookalikes
-from deepwalk_viz.io.options import position_of
+from deepwalk_viz.io.options import LabelOptions, position_of
+from deepwalk_viz.io.spelling import lookalikes, tidy_classes
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import LabelReport
 
 # Words that name a class column, the surest first.
 CLASS_WORDS = """class classes label labels category categories community communities group groups
-    club cluster partition target gt groundtruth gnd y louvain department topic topics subject tags
-    genre genres party faction type value""".split()  # noqa: SIM905
+    club cluster partition target gt groundtruth gnd y louvain department dept division unit
+    segment topic topics subject tags genre genres party faction type value""".split()  # noqa: SIM905
 _NOT_CLASSES = set(
     """id x y z r g b size color colour shape width height degree indegree outdegree centrality
     pagerank eccentricity triangles weight index mode lat lon latitude longitude start end
@@ -41,11 +41,19 @@ def name_column(table: pd.DataFrame) -> str | None:
     return None
 
 
-def class_column(table: pd.DataFrame) -> str | None:
-    """A column named as a class; failing that, the one that sorts nodes into the fewest groups."""
+def class_column(table: pd.DataFrame) -> tuple[str | None, list[str]]:
+    """A column named as a class; failing that, the one that sorts nodes into the fewest groups.
+
+    Such a guess comes with a note on the others that could be meant.
+    """
     names = name_column(table)
     ranks = {name: _rank(name, table) for name in table if name != names}
-    return min(filter(ranks.get, ranks), key=ranks.__getitem__, default=None)
+    best, *others = sorted(filter(ranks.get, ranks), key=ranks.__getitem__) or [""]
+    if not others or ranks[best][0] == 0:
+        return best or None, []
+    return best, [
+        f"{best!r} is a guess: the classes may be in {' or '.join(map(repr, others[:3]))}."
+    ]
 
 
 def _rank(name: str, table: pd.DataFrame) -> tuple[int, ...]:
@@ -126,7 +134,7 @@ def with_labels(graph: Graph, labels: Labels | None, report: LabelReport) -> Gra
         )
     elif report.columns:
         choices = ", ".join(map(repr, report.columns[:12]))
-        report = replace(report, notes=(*report.notes, f"One of these may hold them: {choices}."))
+        report = report.noting(f"One of these may hold them: {choices}.")
     return replace(graph, labels=labels, report=replace(graph.report, labels=report))
 
 
@@ -140,18 +148,20 @@ def with_names(graph: Graph, table: pd.DataFrame) -> Graph:
     return graph if names == graph.nodes else replace(graph, names=names)
 
 
-def label_by_attribute(graph: Graph, column: str | bool | None = None) -> Graph:
-    """Classes from a node attribute: the one named, none if False, else the likeliest."""
+def label_by_attribute(graph: Graph, options: LabelOptions) -> Graph:
+    """Classes from a node attribute: the one named, or else the likeliest."""
     table = pd.DataFrame() if graph.attributes is None else graph.attributes
     report = LabelReport(source=graph.report.source, columns=tuple(table))
+    column, notes = options.column, list[str]()
     if column is None and graph.labels:
         return with_labels(graph, graph.labels, report)
     if column is None:
-        column = class_column(table)
+        column, notes = class_column(table)
     elif column is not False:
         column = list(table)[position_of(column, list(table), "node attribute")]
     if not column:
         return with_labels(graph, None, report)
     classes = split_cells(table[column])
+    classes, done = (classes, []) if options.exact else tidy_classes(classes)
     labels = make_labels(len(graph), classes.index.to_numpy(), classes)
-    return with_labels(graph, labels, replace(report, column=str(column)))
+    return with_labels(graph, labels, replace(report, column=str(column), notes=(*notes, *done)))

@@ -14,6 +14,7 @@ from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.cells.rows import as_text
 from deepwalk_viz.io.classes import label_by_attribute, make_labels, with_labels, with_names
 from deepwalk_viz.io.listing import build_graph, counting_ids, list_matrix
+from deepwalk_viz.io.options import LabelOptions
 from deepwalk_viz.io.readers.arrays import membership, to_entries
 from deepwalk_viz.io.readers.records import Edges, list_records, names_in
 from deepwalk_viz.labels import Labels
@@ -47,7 +48,8 @@ def from_networkx(
     built = build_graph(replace(listing, report=replace(listing.report, source=title)), directed)
     if built.attributes is not None:
         built = with_names(built, built.attributes.drop(columns=label or [], errors="ignore"))
-    return replace(label_by_attribute(built, False if label is None else label), title=title)
+    options = LabelOptions(False if label is None else label, exact=True)
+    return replace(label_by_attribute(built, options), title=title)
 
 
 def from_adjacency(

@@ -14,7 +14,10 @@ import pyarrow as pa
 from pyarrow import compute, csv
 from scipy import sparse
 
+from deepwalk_viz.errors import InputError
+
 _BLOCK = 5_000  # rows written at a time
+_EXCEL_ROWS = 2**20
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _BREAKS_A_WORD = re.compile(r"\s|%(?=[0-9A-Fa-f]{2})")
 
@@ -45,6 +48,25 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     """The columns of a table as CSV that is safe to open in a spreadsheet."""
     write_csv(table, file := BytesIO())
     return file.getvalue()
+
+
+def write_excel(table: pd.DataFrame, file: IO[bytes]) -> None:
+    """Text is stored as text, so no cell becomes a formula, a link or a number."""
+    from xlsxwriter import Workbook
+
+    if len(table) >= _EXCEL_ROWS:
+        raise InputError(f"A sheet holds {_EXCEL_ROWS:,} rows at most. Save this as CSV.")
+    with Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, len(table.columns) - 1, 24)
+        sheet.autofilter(0, 0, len(table), len(table.columns) - 1)
+        for place, (name, column) in enumerate(table.items()):
+            sheet.write_string(0, place, name, book.add_format({"bold": True}))
+            numeric = pd.api.types.is_numeric_dtype(column)
+            write = sheet.write_number if numeric else sheet.write_string
+            for row, value in column.reset_index(drop=True).dropna().items():
+                write(row + 1, place, value)
 
 
 def as_words(ids: Iterable[str]) -> list[str]:

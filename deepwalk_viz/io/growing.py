@@ -66,6 +66,8 @@ def _read_like(graph: Graph, source: Any, options: dict[str, Any]) -> Graph:
     usual: dict[str, Any] = {"directed": graph.directed, "label_column": False}
     if graph.sequences is not None:
         usual["format"] = "sequences"
+    if "spelling" in told:
+        usual["spelling"] = told["spelling"]
     if told.get("weight_column") is False:
         usual["weight_column"] = False
 

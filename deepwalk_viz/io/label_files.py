@@ -14,8 +14,9 @@ from deepwalk_viz.io.cells.headers import NODE_WORDS, header_from_comment, witho
 from deepwalk_viz.io.cells.numbers import is_number
 from deepwalk_viz.io.cells.rows import BLANK, Rows, tidy
 from deepwalk_viz.io.export import spreadsheet_safe
-from deepwalk_viz.io.options import LABEL_FORMATS, position_of
-from deepwalk_viz.report import LabelReport
+from deepwalk_viz.io.options import LABEL_FORMATS, LabelOptions, position_of
+from deepwalk_viz.io.spelling import folded, tidy_classes
+from deepwalk_viz.report import LabelReport, count
 
 _MOST_ATTRIBUTES = 60  # more columns than this are features, not facts to colour by
 
@@ -71,18 +72,39 @@ def _is_class_name(name: str) -> bool:
     return not set(words(name)).isdisjoint(rules.CLASS_WORDS)
 
 
-def join_labels(
-    graph: Graph, rows: Rows, source: str, column: str | bool | None, layout: str | None
-) -> Graph:
+def _forgiving_case(graph: Graph, rows: Rows, join: Join) -> Join:
+    """Let "ann" find the node "Ann", if no other node is spelt alike and no row names Ann."""
+    ids = pd.unique(rows.codes(join.column))
+    strangers = ids[(join.node_of[ids] < 0) & (ids != BLANK)]
+    if not len(strangers) or rows.texts[strangers].str.isdigit().all():
+        return join
+    nodes = pd.Series(range(len(graph)), folded(pd.Index(graph.nodes, dtype="str")))
+    nodes = nodes[~nodes.index.duplicated(keep=False) & ~nodes.isin(join.node_of[ids])]
+    found = nodes.reindex(folded(rows.texts[strangers]), fill_value=-1).to_numpy()
+    if not (more := int((found >= 0).sum())):
+        return join
+    node_of = join.node_of.copy()
+    node_of[strangers] = found
+    note = f"{count(more, 'id')} matched a node but for letter case or spaces."
+    return Join(join.column, node_of, join.found + more, (*join.note, note))
+
+
+def join_labels(graph: Graph, rows: Rows, source: str, options: LabelOptions) -> Graph:
+    column, layout = options.column, options.layout
+
+    def find(rows: Rows) -> Join:
+        join = find_join(graph, rows)
+        return join if options.exact else _forgiving_case(graph, rows, join)
+
     if not len(rows):
         raise InputError("It is empty.")
     if rows.width < 2 and layout != "class_per_line":
         raise InputError("It has one column. Each row needs a node's id and then its class.")
     rows = rows if rows.header else without_titles(rows)
-    rows = _find_header(rows, find_join(graph, rows))
+    rows = _find_header(rows, find(rows))
     if not len(rows):
         raise InputError("It has a header but no rows.")
-    join = find_join(graph, rows)
+    join = find(rows)
     layout = layout or ("table" if isinstance(column, str) else _guess_layout(rows, join))
     report = LabelReport(source, LABEL_FORMATS[layout], skipped=rows.skipped, notes=join.note)
 
@@ -90,13 +112,13 @@ def join_labels(
         ids = rows.codes(join.column)
         table = _table(rows, join)
         graph = _with_attributes(graph, table, join.node_of[ids])
-        chosen, classes = _table_classes(rows, table, column)
-        report = replace(report, column=chosen, columns=tuple(table)[-200:])
+        chosen, classes, notes = _table_classes(rows, table, column)
+        report = replace(report, column=chosen, columns=tuple(table)[-200:]).noting(*notes)
     elif layout == "node_per_line":
         ids = rows.codes(0)
         row, _, codes = rows.flat(1)
         classes = pd.Series(rows.texts[codes], index=row)
-        report = replace(report, notes=(*report.notes, "Each line is a node and its classes."))
+        report = report.noting("Each line is a node and its classes.")
     else:
         heads = rows.codes(0)
         named = bool((join.node_of[heads] < 0).all())
@@ -104,7 +126,7 @@ def join_labels(
         names = rows.texts[heads] if named else pd.RangeIndex(1, len(rows) + 1).astype("str")
         classes = pd.Series(names[row])
         note = f"Each of the {len(rows):,} lines is one class; every member counts as a row."
-        report = replace(report, notes=(*report.notes, note))
+        report = report.noting(note)
 
     nodes = join.node_of[ids]
     if (nodes < 0).all():
@@ -114,9 +136,10 @@ def join_labels(
             "Ids are compared as text, so spell them alike in both files."
         )
     classes = classes[nodes[classes.index] >= 0] if column is not False else classes[:0]
+    classes, done = (classes, []) if options.exact else tidy_classes(classes)
     matched, unmatched = classes.index.nunique(), int((nodes < 0).sum())
     report = replace(
-        report,
+        report.noting(*done),
         rows=len(ids),
         matched=matched,
         unmatched=unmatched,
@@ -202,29 +225,29 @@ def _with_attributes(graph: Graph, table: pd.DataFrame, nodes: np.ndarray) -> Gr
 
 def _table_classes(
     rows: Rows, table: pd.DataFrame, column: str | bool | None
-) -> tuple[str | None, pd.Series]:
-    """The class column's name, and the classes under the number of their row."""
-    names = list(table)
+) -> tuple[str | None, pd.Series, list[str]]:
+    """The class column's name, the classes under the number of their row, and any note."""
+    names, notes = list(table), list[str]()
     if isinstance(column, str):
         column = names[position_of(column, names)]
     elif len(names) > 1 and _is_one_hot(table):
         row, position = np.nonzero(table.isin(["1", "1.0", "True", "TRUE"]).to_numpy())
-        return None, pd.Series(table.columns[position], index=row)
+        return None, pd.Series(table.columns[position], index=row), []
     elif len(names) > _MOST_ATTRIBUTES and not rows.header:
         column = names[-1]  # features, then the class
     else:
-        column = rules.class_column(table)
+        column, notes = rules.class_column(table)
         if not column and len(names) == 1 and not rules.name_column(table):
             column = names[0]
     if not isinstance(column, str):
-        return None, pd.Series([], dtype="str", index=np.array([], int))
+        return None, pd.Series([], dtype="str", index=np.array([], int)), []
     cells = table[column]
     # NA can be North America. It is a missing value among numbers, and in files that R wrote.
     missing = cells.isin(["NA", "NaN", "nan", "N/A", "NULL"])
     others = cells[~missing & (cells != "")]
     if missing.any() and (others.str.fullmatch(r"[-\d.]+").all() or rows.bare_na):
         cells = cells[~missing]
-    return column, rules.split_cells(cells)
+    return column, rules.split_cells(cells), notes
 
 
 def _is_one_hot(table: pd.DataFrame) -> bool:

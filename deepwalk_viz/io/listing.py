@@ -11,8 +11,9 @@ from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.cells.numbers import check_weights
 from deepwalk_viz.io.limits import check_limit
+from deepwalk_viz.io.spelling import folded, lookalikes, usual_spellings
 from deepwalk_viz.labels import Labels
-from deepwalk_viz.report import Report, Tally
+from deepwalk_viz.report import Report, Tally, count
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,8 @@ def build_graph(listing: Listing, directed: bool) -> Graph:
     kept = pairs.nnz + arcs.nnz
     merged = listing.report.merged + int(keep.sum()) - kept
     report = replace(
-        listing.report.noting(*lookalikes(ids, "ids")),
+        listing.report,
+        doubts=(*listing.report.doubts, *lookalikes(ids, "ids")),
         rows=kept + merged + sum(tally.rows for tally in dropped),
         kept=kept,
         merged=merged,
@@ -90,16 +92,25 @@ def _merge(
     return matrix
 
 
-def lookalikes(texts: pd.Index, what: str) -> list[str]:
-    """A note on texts that may be one thing typed in two ways. Only their author can know."""
-    if texts.str.isdigit().all():
-        return []
-    plain = texts.str.lower().str.replace(r"^\s+|\.0?$|\s+$", "", regex=True)
-    repeats = np.flatnonzero(plain.duplicated())
-    if not len(repeats):
-        return []
-    one, other = texts[plain == plain[repeats[0]]][:2]
-    return [f"Some {what} are nearly the same, such as {one!r} and {other!r}. They stay apart."]
+def merge_spellings(listing: Listing) -> Listing:
+    """Make one node of ids that differ only in case or spaces, under the most used of them."""
+    ids, sources, targets = listing.ids, listing.sources, listing.targets
+    uses = np.bincount(np.concatenate([sources, targets]), minlength=len(ids))
+    kept, places = np.unique(usual_spellings(folded(ids), uses), return_inverse=True)
+    if len(kept) == len(ids):
+        return listing
+    labels, facts, steps = listing.labels, listing.attributes, listing.sequences
+    note = f"{count(len(ids) - len(kept), 'id')} merged with another spelling of the same."
+    return replace(
+        listing,
+        ids=ids[kept],
+        sources=places[sources],
+        targets=places[targets],
+        report=listing.report.noting(note),
+        attributes=None if facts is None else facts.iloc[kept].reset_index(drop=True),
+        labels=labels and replace(labels, matrix=labels.matrix[kept]),
+        sequences=None if steps is None else np.append(places, -1)[steps].astype(np.int32),
+    )
 
 
 def number_nodes(texts: pd.Index, *columns: np.ndarray) -> tuple[pd.Index, np.ndarray]:

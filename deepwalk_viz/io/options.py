@@ -27,6 +27,12 @@ LABEL_FORMATS = {
     "class_per_line": "the members of one class on each line",
 }
 
+SPELLINGS = {
+    "classes": "tidy the classes",
+    "ids": "tidy ids and classes",
+    "exact": "exactly as written",
+}
+
 
 @dataclass(frozen=True)
 class Options:
@@ -40,6 +46,16 @@ class Options:
     target_column: str | None = None
     weight_column: str | bool | None = None  # False: use no weights
     member: str | None = None  # a file in an archive, a sheet or a variable
+    spelling: str | None = None
+
+
+@dataclass(frozen=True)
+class LabelOptions:
+    column: str | bool | None = None  # False: use no labels
+    layout: str | None = None
+    member: str | None = None
+    encoding: str | None = None
+    exact: bool = False  # take every spelling as it is
 
 
 def position_of(name: object, names: list[str], what: str = "column") -> int:

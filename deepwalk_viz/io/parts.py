@@ -7,11 +7,12 @@ from io import BytesIO
 from pathlib import PurePosixPath
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.io.cells.headers import named_ends
-from deepwalk_viz.io.cells.rows import Rows, rows_from_frame, rows_from_lists
+from deepwalk_viz.io.cells.rows import BLANK, Rows, rows_from_frame, rows_from_lists
 from deepwalk_viz.io.limits import check_limit
 from deepwalk_viz.io.options import position_of
 from deepwalk_viz.io.sources import is_workbook, name_of, open_file, parsing, unpack, zip_names
@@ -85,17 +86,22 @@ def _parquet(data: bytes) -> Rows:
         return rows_from_frame(file.read().to_pandas(integer_object_nulls=True))
 
 
+def named_part(parts: list[Part], member: str) -> Part:
+    names = [part.name if "/" in str(member) else part.base for part in parts]
+    return parts[position_of(member, names, "file or sheet")]
+
+
 def graph_part(parts: list[Part], member: str | None) -> Part:
     if len(parts) == 1:
         return parts[0]
     if member is not None:
-        names = [part.name if "/" in str(member) else part.base for part in parts]
-        return parts[position_of(member, names, "file or sheet")]
+        return named_part(parts, member)
     others = [part for part in parts if not _OF_CLASSES.search(part.base)] or parts
     for choice in (
         [part for part in parts if _GRAPH_SUFFIX.search(part.base)],
         [part for part in others if _OF_EDGES.search(part.base)],
         [part for part in parts if _names_ends(part)],
+        [part for part in parts if _has_two_ends(part)],
         [part for part in others if not _OF_NODES.search(part.base) and _is_table(part)],
     ):
         if len(choice) == 1:
@@ -110,11 +116,25 @@ def label_parts(parts: list[Part]) -> list[Part]:
     return named + [part for part in parts if _OF_NODES.search(part.base) and part not in named]
 
 
+def other_sheets(parts: list[Part]) -> list[Part]:
+    """Tables that list no edges, under names such as "Staff" that say nothing to us."""
+    sheets = [part for part in parts if isinstance(part.content, Rows) and not label_parts([part])]
+    return [sheet for sheet in sheets if _is_table(sheet) and not _has_two_ends(sheet)]
+
+
 def _names_ends(part: Part) -> bool:
     if isinstance(part.content, Rows):
         return any(map(named_ends, [part.content.header or (), *part.content.sample[:10]]))
     first = part.content[:500].decode(errors="ignore").partition("\n")[0]
     return bool(named_ends(re.split("[,;\t]", first), sure=True))
+
+
+def _has_two_ends(part: Part) -> bool:
+    """Whether a sheet's first two columns draw on the same names."""
+    if not isinstance(part.content, Rows):
+        return False
+    one, other = (np.setdiff1d(part.content.codes(column), BLANK) for column in (0, 1))
+    return len(np.intersect1d(one, other)) > 0.3 * max(len(one), len(other))
 
 
 def _is_table(part: Part) -> bool:

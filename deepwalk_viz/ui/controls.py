@@ -49,7 +49,7 @@ def sample_picker(**options: Any) -> None:
 def slider(name: str) -> None:
     """One of w, d, γ and t, with its symbol, its name and a line of help."""
     parameter, value = PARAMETERS[name], getattr(state.current_params(), name)
-    label = f"***{parameter.symbol}*** · {parameter.title}"
+    label = f"{parameter.symbol} · {parameter.title}"
     values = slider_values(name, value)
     with st.container(gap=None, key=f"slider-{name}"):
         if isinstance(values, range):

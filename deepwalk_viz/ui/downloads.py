@@ -8,6 +8,7 @@ from pathlib import PurePath
 import numpy as np
 import streamlit as st
 
+from deepwalk_viz.analysis.scores.scoring import can_score
 from deepwalk_viz.analysis.script import python_lines
 from deepwalk_viz.analysis.space import umap_process
 from deepwalk_viz.analysis.space.projection import project
@@ -69,6 +70,8 @@ def _downloads(run: Run) -> None:
 
 
 def _obstacle(run: Run, format: str) -> str | None:
+    if format == "excel" and not can_score(run.graph.labels):
+        return "Predictions need labelled nodes to learn from."
     if format == "walks" and run.newcomers is not None:
         return NO_WALKS
     if format == "walks" and run.walks_total * run.params.walk_length > MOST_WALK_STEPS:

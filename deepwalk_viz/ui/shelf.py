@@ -3,6 +3,7 @@
 import sys
 import threading
 from collections.abc import Hashable, Mapping
+from io import BytesIO
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -17,6 +18,8 @@ def size_of(value: Any, seen: set[int] | None = None) -> int:
     seen.add(id(value))
     if isinstance(value, np.ndarray):
         return size_of(value.base, seen) if isinstance(value.base, np.ndarray) else value.nbytes
+    if isinstance(value, BytesIO):
+        return len(value.getvalue())
     if hasattr(value, "memory_usage"):
         return int(np.sum(value.memory_usage()))
     if isinstance(value, Mapping):

@@ -1,6 +1,5 @@
 """Choosing a graph: a sample, or the user's own files."""
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from io import BytesIO
@@ -8,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from deepwalk_viz.errors import InputError
+from deepwalk_viz.errors import KEYWORD_HINT, InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.archive import holds_run, load_run
 from deepwalk_viz.io.parts import open_parts
@@ -17,18 +16,18 @@ from deepwalk_viz.io.sources import PASTED
 from deepwalk_viz.report import Report
 from deepwalk_viz.ui import shell, state
 from deepwalk_viz.ui.text import plain
+from deepwalk_viz.ui.visits import current_visit
 
 GRAPH_HELP = (
     "An edge list or matrix (CSV, text, Excel, Parquet), GraphML, GEXF, GML, Pajek, JSON, "
     "Matrix Market, .mat or .npz, zipped or not; or a run that you saved."
 )
-_PYTHON_HINT = re.compile(r" \(\w+=\S*\)(?=\.)")  # the page has a list for each of these options
 LABELS_HELP = "A node's id and its class on each row. Not every node needs one."
 
 
 @dataclass(frozen=True)
 class Upload:
-    """The user's files, kept because a drop zone forgets them when the page changes."""
+    """The user's files, kept because a drop zone forgets them when the page changes or reloads."""
 
     source: Any = None
     labels: Any = None
@@ -40,7 +39,7 @@ class Upload:
 
 def current_upload() -> Upload:
     """The files behind the current graph, or those that have just failed to replace it."""
-    upload = st.session_state.get("upload", Upload())
+    upload = current_visit().upload or Upload()
     if upload.graph not in (None, state.current_graph()):  # a sample has taken their place
         upload = _clear()
     return upload
@@ -54,8 +53,8 @@ def read(upload: Upload) -> None:
             with st.spinner("Reading…"):
                 report = _open(upload)
         except InputError as fault:
-            report, error = _without_the_fault(upload), _PYTHON_HINT.sub("", str(fault))
-    st.session_state.upload = replace(
+            report, error = _without_the_fault(upload), KEYWORD_HINT.sub("", str(fault))
+    current_visit().upload = replace(
         upload, graph=state.current_graph(), report=report, error=error
     )
 
@@ -82,9 +81,9 @@ def _without_the_fault(upload: Upload) -> Report:
 
 
 def _clear() -> Upload:
-    st.session_state.upload = Upload()
+    current_visit().upload = Upload()
     st.session_state.drops = st.session_state.get("drops", 0) + 1  # new keys empty the zones
-    return st.session_state.upload
+    return current_visit().upload
 
 
 def drop_zones(side_by_side: bool = True) -> None:

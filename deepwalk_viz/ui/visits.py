@@ -34,6 +34,7 @@ class Visit:
     live: LiveRun | None = None
     history: tuple[LiveRun, ...] = ()  # oldest first
     jobs: dict[Any, Job] = field(default_factory=dict)  # one of each kind
+    upload: Any = None  # the files behind the graph
     last_seen: float = field(default_factory=time.monotonic)
 
     @property
@@ -95,7 +96,9 @@ def current_visit() -> Visit:
 
 def remember(visit: Visit) -> None:
     results = [(job.task.key, job.results) for job in visit.jobs.values()]
-    _visits.put(visit.id, visit, size_of((visit.graph, visit.live, visit.history, results)))
+    _visits.put(
+        visit.id, visit, size_of((visit.graph, visit.live, visit.history, visit.upload, results))
+    )
 
 
 def _begin(linked: Visit | None) -> Visit:

@@ -11,6 +11,8 @@ from streamlit.delta_generator import DeltaGenerator
 from deepwalk_viz.analysis.scores.verdict import Verdict
 from deepwalk_viz.io.export import csv_bytes
 
+PERCENT = st.column_config.NumberColumn(format="percent", step=0.001, alignment="left")
+
 
 def open_tab(names: list[str]) -> tuple[str, DeltaGenerator]:
     """Draw tabs, and give the one that is open: the others must start no work."""

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 HEIGHT = 260
-MOST_BARS, MOST_IN_LEGEND = 50, 60
+MOST_NAMED, MOST_BARS, MOST_IN_LEGEND = 25, 50, 60
 
 
 def _figure(x_title: str, y_title: str, **layout: Any) -> "go.Figure":
@@ -74,12 +74,13 @@ def class_balance(labels: Labels) -> "go.Figure":
         "hoverinfo": "text",
     }
     places = list(range(len(order)))
-    if len(order) > 12:  # too many to name; hovering does
+    if len(order) > MOST_NAMED:  # too many to name; hovering does
         title = shown if len(labels.classes) > MOST_BARS else "Classes, the largest first"
         figure = _figure(title, "Nodes", xaxis={"showticklabels": False})
         return figure.add_bar(x=places, y=labels.sizes[order], **bars)
     axis = {"tickvals": places, "ticktext": ticks, "range": [max(len(order), 4) - 0.5, -0.5]}
     figure = _figure("Nodes", "", yaxis=axis | {"showgrid": False})
+    figure.update_layout(height=max(HEIGHT, 60 + 17 * len(order)))
     return figure.add_bar(x=labels.sizes[order], y=places, orientation="h", **bars)
 
 

@@ -69,10 +69,15 @@ def score_curves(scores: pd.DataFrame, metric: str = "micro_f1") -> go.Figure:
         showlegend=True,
     )
     for name, rows in scores.groupby("method", sort=False):
-        width = 3.5 if name == "deepwalk" else 1.8
-        add_curve(
-            figure, rows.groupby("fraction")[metric], METHODS[name].title, STYLES[name], width
-        )
+        width, title = 3.5 if name == "deepwalk" else 1.8, METHODS[name].title
+        add_curve(figure, rows.groupby("fraction")[metric], title, STYLES[name], width)
+    figure.update_traces(zorder=1, selector={"name": "DeepWalk"})
+    means = scores.groupby(["method", "fraction"])[metric].mean()
+    rest = means.drop("majority", errors="ignore")
+    far = max(0.3, 2 * (rest.max() - rest.min()))
+    if "majority" in means and rest.min() - means["majority"].max() > far:
+        # So far below that it would squeeze the others into one line. A click brings it back.
+        figure.update_traces(visible="legendonly", selector={"legendgroup": "Majority"})
     return figure
 
 

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from deepwalk_viz.files import project_folder
 from deepwalk_viz.io.archive import load_run
 
 EDGES = "from;to;weight;calls\nAnn;=1+1;1;2\n=1+1;<b>x</b>;{};3\n<b>x</b>;Ann;0,5;4\nY;Z;1;1\n"
@@ -83,3 +84,21 @@ def test_pasted_edges_are_exported_and_the_run_reopens(graph_page, new_page, app
     expect(other.get_by_text("Reopened the run")).to_be_visible()
     other.get_by_role("button", name="Export").click()
     assert (load_run(download(other, "Whole run")).vectors == vectors).all()
+
+
+def test_a_half_labelled_graph_survives_a_refresh_and_gets_its_predictions(graph_page):
+    page, samples = graph_page, project_folder("sample_graphs")
+    edges = (samples / "karate-edges.csv").read_text() + "Guest,0\nGUEST,1\n"
+    truth = pd.read_csv(samples / "karate-labels.csv", dtype=str)
+    drop(page, 0, "club.csv", edges)
+    expect(page.get_by_text("If they are the same, merge them under Spelling")).to_be_visible()
+    page.reload()
+    choose(page, "Spelling", "Tidy ids and classes")
+    expect(page.get_by_text("35 nodes and 80 edges")).to_be_visible()
+    drop(page, 1, "sides.csv", truth[::2].to_csv(index=False))
+    page.get_by_role("button", name="Predict the 18 without a label").click()
+    expect(page.get_by_text("That is how the 17 labelled nodes fared")).to_be_visible()
+    table = pd.read_excel(download(page, "Excel"), dtype=str, engine="openpyxl").set_index("id")
+    ids, sides = truth.T.to_numpy()
+    assert (table.label[ids] == sides).mean() > 0.9
+    assert table.basis["Guest"] == "guessed"

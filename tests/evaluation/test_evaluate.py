@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import networkx as nx
@@ -6,10 +7,11 @@ import pandas as pd
 import pytest
 
 import deepwalk_viz as dw
+from deepwalk_viz.analysis.results import filled_in
 from deepwalk_viz.analysis.scores import links
 from deepwalk_viz.analysis.scores.breakdown import break_down, label_notes
 from deepwalk_viz.analysis.scores.evaluation import method_scores
-from deepwalk_viz.analysis.scores.predictions import predict
+from deepwalk_viz.analysis.scores.predictions import by_confidence, predict, trust
 from deepwalk_viz.analysis.scores.verdict import compare_runs, verdict
 from deepwalk_viz.views import score_figures
 
@@ -128,6 +130,26 @@ def test_unlabelled_nodes_get_their_community(run, relabel):
     assert table.confidence[right].mean() > table.confidence[~right].mean() > 0.25
 
 
+def test_the_stated_trust_covers_the_truth_and_the_bands_add_up(run, relabel):
+    hidden = np.arange(240) % 2 == 0
+    graph = relabel(run.graph, run.graph.labels.matrix.toarray() & ~hidden[:, None])
+    table = predict(replace(run, graph=graph))
+    truth = 100 * (table.predicted == [f"c{row // 60}" for row in range(240)])[hidden].mean()
+    stated, margin, checked = map(int, re.findall(r"\d+", trust(table)))
+    assert abs(stated - truth) <= margin < 10 and checked == 120
+    bands = by_confidence(table)
+    assert bands.guesses.sum() == bands.checked.sum() == 120
+    assert (bands.right * bands.checked).sum() == pytest.approx(table.correct.sum())
+
+
+def test_a_node_cut_off_from_all_labels_gets_no_guess():
+    embedding = dw.embed(dw.read_graph("a,b\nb,c\nx,y\n", "a,red\nc,blue\n"), dimensions=4)
+    table = filled_in(embedding, predict(embedding)).set_index("id")
+    assert table.basis[:3].tolist() == ["known", "guessed", "known"]
+    assert table.label.notna().tolist() == [True, True, True, False, False]
+    assert table.confidence.dropna().index.tolist() == ["b"]
+
+
 def test_a_nodes_own_label_plays_no_part_in_its_prediction(blocks, make_run):
     """With an axis for each node, a classifier that saw the node would get it right."""
     assert predict(make_run(blocks, 10 * np.eye(240))).correct.mean() < 0.3
@@ -168,6 +190,14 @@ def test_a_curve_shows_the_mean_and_the_spread(run):
     first = scores.macro_f1[:3]
     assert (line.x[0], line.y[0]) == pytest.approx((0.1, first.mean()))
     assert band.y[-1] == pytest.approx(first.mean() - first.std())
+
+
+@pytest.mark.parametrize(("majority", "visible"), [(0.1, "legendonly"), (0.8, None)])
+def test_a_majority_far_below_does_not_flatten_the_other_curves(run, majority, visible):
+    scores = dw.evaluate(run, [0.5, 0.9], 2)
+    scores.loc[scores.method == "majority", "micro_f1"] = majority
+    lines = {line.name: line for line in score_figures.score_curves(scores).data}
+    assert (lines["Majority"].visible, lines["DeepWalk"].visible) == (visible, None)
 
 
 def test_class_names_stay_text_in_figures(run):

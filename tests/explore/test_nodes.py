@@ -119,6 +119,12 @@ def test_search_prefers_an_exact_id_or_name():
     assert found == {"1": [0], " Jo ": [2], "ANN": [0, 1], "(a.": [0], "x": [], "": []}
 
 
+def test_a_name_is_found_without_its_accents_and_in_any_order():
+    graph = dw.read_graph('"Wong, Raúl","Wong, Eva"\n"Wong, Eva",Raúl Díaz\n', header=False)
+    found = [find_nodes(graph, text).tolist() for text in ("raul wong", "DIAZ", "eva diaz")]
+    assert found == [[0], [2], []]
+
+
 def test_mistakes_and_colours_follow_the_predictions(digits):
     table, labels = predict(digits), digits.graph.labels
     wrong = confident_mistakes(digits, table)

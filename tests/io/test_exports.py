@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl import load_workbook
 
 from deepwalk_viz.analysis.results import result_table
 from deepwalk_viz.analysis.script import python_lines
@@ -49,6 +50,15 @@ def save(run, tmp_path):
         return tmp_path / name
 
     return saved
+
+
+def test_excel_holds_text_as_text(save):
+    header, *rows = load_workbook(save("out.xlsx")).active.rows
+    assert [cell.value for cell in header] == ["id", "name", "label", "basis", "confidence"]
+    assert [row[0].value for row in rows] == [*IDS, "alone"]
+    assert {cell.data_type for row in rows[:8] for cell in row[:4]} == {"s"}
+    assert [row[2].value for row in rows[:2]] == ["@x", "<i>y</i>"]
+    assert rows[8][3].value == "guessed" and 0.5 <= rows[8][4].value <= 1
 
 
 def test_the_table(run):

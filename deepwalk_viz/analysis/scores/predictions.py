@@ -10,6 +10,7 @@ from deepwalk_viz.cores import side_by_side
 from deepwalk_viz.run import Run
 
 FOLDS = 5
+BANDS = ("up to 0.5", "0.5 to 0.7", "0.7 to 0.9", "over 0.9")
 
 
 def predict(run: Run, seed: int = 0) -> pd.DataFrame:
@@ -60,3 +61,23 @@ def confident_mistakes(run: Run, predictions: pd.DataFrame) -> np.ndarray:
 def likely_classes(predictions: pd.DataFrame) -> pd.Series:
     """All that `predict` says of each node's classes, as one text."""
     return predictions.get("all_predicted", predictions.predicted)
+
+
+def trust(predictions: pd.DataFrame) -> str:
+    """How often `predict` was right where the answer is known."""
+    checked = predictions.correct.dropna()
+    rate = (checked.sum() + 2) / (len(checked) + 4)  # Agresti and Coull's interval
+    margin = 2 * np.sqrt(rate * (1 - rate) / (len(checked) + 4))
+    return (
+        f"Expect about {checked.mean():.0%} of the guesses to be right, give or take "
+        f"{max(100 * margin, 1):.0f} points. That is how the {len(checked):,} labelled nodes fared "
+        "when each was guessed without its own label."
+    )
+
+
+def by_confidence(predictions: pd.DataFrame) -> pd.DataFrame:
+    """For each band of confidence: unlabelled nodes, labelled ones, and their share right."""
+    band = pd.cut(predictions.confidence, [-np.inf, 0.5, 0.7, 0.9, np.inf], labels=BANDS)
+    correct = predictions.correct.astype(float).groupby(band)
+    table = {"guesses": correct.size() - correct.count(), "checked": correct.count()}
+    return pd.DataFrame(table | {"right": correct.mean()})[::-1].reset_index()

@@ -1,5 +1,6 @@
 """Which nodes lie near each other in the space of the vectors. Nearness is cosine similarity."""
 
+import re
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -108,4 +109,11 @@ def find_nodes(graph: Graph, text: str, most: int = 200) -> np.ndarray:
     found = np.any([column == text for column in columns], axis=0)
     if not found.any():
         found = np.any([c.str.contains(text, case=False, regex=False) for c in columns], axis=0)
+    if not found.any() and (words := re.findall(r"\w+", _bare(pd.Index([text]))[0])):
+        for column in map(_bare, columns):  # "raul wong" finds "Wong, Raúl"
+            found |= np.all([column.str.contains(word, regex=False) for word in words], axis=0)
     return np.flatnonzero(found)[:most]
+
+
+def _bare(texts: pd.Index) -> pd.Index:
+    return texts.str.normalize("NFKD").str.replace("[\u0300-\u036f]", "", regex=True).str.lower()

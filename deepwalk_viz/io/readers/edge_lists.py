@@ -79,7 +79,20 @@ def read_edge_list(rows: Rows, options: Options) -> Listing:
     for node in ids[ids.str.contains("\n", regex=False)][:100] if rows.delimiter else ():
         if all(rows.delimiter in line for line in node.split("\n")[:-1]):
             raise InputError(f"A stray quotation mark runs rows together at {node[:40]!r}.")
+    report = replace(report, doubts=_doubts(sources, targets, names[target]))
     return Listing(ids, positions[sources], positions[targets], weights, report, two_way)
+
+
+def _doubts(sources: np.ndarray, targets: np.ndarray, target_name: str) -> tuple[str, ...]:
+    """A label file reads as an edge list too: each node once, joined to one of a few classes."""
+    ones, others = np.bincount(sources), np.bincount(targets)
+    many, few = int((ones > 0).sum()), int((others > 0).sum())
+    if many < max(20, 0.95 * len(sources), 5 * few) or ones[: len(others)] @ others[: len(ones)]:
+        return ()
+    return (
+        f"This looks like a table of labels, not of edges: {target_name!r} has only {few:,} "
+        "different values, and each node comes once. Is it the right file or sheet?",
+    )
 
 
 def _one_spelling(rows: Rows, *ends: np.ndarray) -> tuple[Rows, np.ndarray, np.ndarray]:

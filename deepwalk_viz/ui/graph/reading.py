@@ -8,14 +8,16 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from deepwalk_viz.errors import KEYWORD_HINT
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.cells.delimited import DELIMITERS
 from deepwalk_viz.io.components import component_of, largest_component
-from deepwalk_viz.io.options import FORMATS, LABEL_FORMATS
+from deepwalk_viz.io.options import FORMATS, LABEL_FORMATS, SPELLINGS
 from deepwalk_viz.report import Report, count
 from deepwalk_viz.ui import state
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.upload import Upload, current_upload, read
+from deepwalk_viz.ui.visits import current_visit
 
 # A change to one of these gives other columns, so that earlier choices among them lapse.
 _RESHAPING = ("member", "format", "delimiter", "header")
@@ -41,7 +43,9 @@ def _choice(upload: Upload, option: str, label: str, choices: Mapping[Any, str],
         options = upload.options | {option: st.session_state[key]}
         if option in _RESHAPING:
             options = {name: value for name, value in options.items() if "_column" not in name}
-        if option == "label_format":
+        if option == "member":
+            options.pop("label_member", None)
+        if option in ("label_format", "label_member"):
             options.pop("label_column", None)
         read(replace(upload, options={n: v for n, v in options.items() if v is not None}))
 
@@ -74,6 +78,8 @@ def choices(upload: Upload, report: Report) -> None:
         if len(report.members) > 1:
             members = {name: name for name in sorted(report.members)}
             _choice(upload, "member", "File or sheet", members, format and report.members[0])
+            if not format and "member" not in upload.options:
+                return
         _choice(upload, "format", "Format", _titled(FORMATS), format)
         if report.encoding or not format or "encoding" in upload.options:
             _choice(upload, "encoding", "Letters", _ENCODINGS, None)
@@ -94,6 +100,9 @@ def choices(upload: Upload, report: Report) -> None:
                 upload, "weight_column", "Weight", {True: "As in the file", False: "None"}, True
             )
         _choice(upload, "directed", "Direction", {False: "Undirected", True: "Directed"}, False)
+        if len(labels.members) > 1:
+            sheets = {name: name for name in sorted(labels.members)}
+            _choice(upload, "label_member", "Labels from", sheets, labels.members[0])
         if labels.layout or upload.labels:
             layout = _key_of(labels.layout, LABEL_FORMATS)
             _choice(upload, "label_format", "Label layout", _titled(LABEL_FORMATS), layout)
@@ -101,6 +110,8 @@ def choices(upload: Upload, report: Report) -> None:
             classes = {False: "None"} | {name: name for name in labels.columns}
             now = labels.column or (None if labels.classes else False)
             _choice(upload, "label_column", "Class", classes, now)
+        if labels.classes or report.doubts or "spelling" in upload.options:
+            _choice(upload, "spelling", "Spelling", _titled(SPELLINGS), "classes")
     if upload.options:
         st.button(
             "Undo my changes",
@@ -139,8 +150,15 @@ def preview(report: Report, graph: Graph | None) -> None:
         st.dataframe(table.iloc[:, : 2 + graph.weighted], hide_index=True, row_height=26)
 
 
+def show_doubts(report: Report) -> None:
+    for doubt in report.doubts:
+        text = KEYWORD_HINT.sub(" under Spelling", doubt)
+        # A browser would show two spaces as one, and they may be the whole difference.
+        st.warning(plain(text.replace("  ", "␣␣")), icon=":material/help:")
+
+
 def show_report(report: Report) -> None:
-    for topic, lines in report.sections().items():
+    for topic, lines in replace(report, doubts=()).sections().items():
         name, text = st.columns([1, 7], gap="xsmall")
         name.markdown(f"**{topic}**")
         text.markdown(plain("\n".join(lines)))
@@ -150,14 +168,19 @@ def component_sizes(graph: Graph) -> np.ndarray:
     return np.bincount(component_of(graph))
 
 
+def whole_of(graph: Graph) -> Graph | None:
+    """The graph that this one was cut from."""
+    return st.session_state.get("whole graph", {}).get(graph.digest)
+
+
 def offer_largest_component(graph: Graph, sizes: np.ndarray) -> None:
     """Walks never cross between components, so their vectors cannot be compared."""
-    whole = st.session_state.get("whole graph", {}).get(graph.digest)
+    whole = whole_of(graph)
 
     def switch(to: Graph) -> None:
         upload = current_upload()
         state.set_graph(to)
-        st.session_state.upload = replace(upload, graph=state.current_graph())
+        current_visit().upload = replace(upload, graph=state.current_graph())
         st.session_state["whole graph"] = {} if whole else {to.digest: graph}
 
     if whole:
