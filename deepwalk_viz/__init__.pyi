@@ -1,3 +1,4 @@
+from . import charts as charts
 from .analysis.scores.audit import audit as audit
 from .analysis.scores.breakdown import break_down as break_down
 from .analysis.scores.evaluation import evaluate as evaluate

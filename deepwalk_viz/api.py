@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from deepwalk_viz.display import facts_html
-from deepwalk_viz.errors import InputError
-from deepwalk_viz.graph import Graph
+from deepwalk_viz.graph import Graph, check_graph
 from deepwalk_viz.model import online, training
 from deepwalk_viz.model.reference import require_gensim
 from deepwalk_viz.params import make_params
@@ -70,7 +69,7 @@ class Embedding(Run):
         The old vectors stay exactly as they are, so a classifier trained on them keeps working.
         With `refine`, those near a changed edge go on learning too.
         """
-        runs = online.grow(self, _checked(grown_graph), refine=refine, snapshots=1)
+        runs = online.grow(self, check_graph(grown_graph), refine=refine, snapshots=1)
         return Embedding(**vars(next(runs)))
 
     def _repr_html_(self) -> str:
@@ -97,7 +96,7 @@ def embed(graph: Graph, *, progress: bool | None = None, **settings: Any) -> Emb
     >>> dw.embed(dw.load_sample("karate"), preset="fast", dimensions=8).vectors.shape
     (34, 8)
     """
-    graph, params = _checked(graph), make_params(**settings)
+    graph, params = check_graph(graph), make_params(**settings)
     style = "{l_bar}{bar}| {elapsed} so far, {remaining} left"
     with progress_bar(None, "Training", 1.0, progress, bar_format=style) as bar:
         runs = training.train(
@@ -108,7 +107,7 @@ def embed(graph: Graph, *, progress: bool | None = None, **settings: Any) -> Emb
 
 def train(graph: Graph, *, snapshots: int = 30, **settings: Any) -> Iterator[Embedding]:
     """The run of `embed`, as up to `snapshots` embeddings from the untrained one to the last."""
-    runs = training.train(_checked(graph), make_params(**settings), snapshots=snapshots)
+    runs = training.train(check_graph(graph), make_params(**settings), snapshots=snapshots)
     return (Embedding(**vars(run)) for run in runs)
 
 
@@ -117,12 +116,3 @@ def load_embedding(source: Any) -> Embedding:
     from deepwalk_viz.io.archive import load_run
 
     return Embedding(**vars(load_run(source)))
-
-
-def _checked(graph: object) -> Graph:
-    if not isinstance(graph, Graph):
-        raise InputError(
-            f"Expected a deepwalk_viz graph, not a {type(graph).__name__}. "
-            "Make one with read_graph, from_networkx or from_adjacency."
-        )
-    return graph

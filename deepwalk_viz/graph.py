@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from deepwalk_viz.display import facts_html
-from deepwalk_viz.errors import InputError
+from deepwalk_viz.errors import InputError, expect
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import Report
 
@@ -138,3 +138,8 @@ class Graph:
             else self.attributes.iloc[rows].reset_index(drop=True),
             sequences=None,
         )
+
+
+def check_graph(graph: Graph) -> Graph:
+    expect(graph, Graph, "a graph from read_graph, load_sample, from_networkx or from_adjacency")
+    return graph

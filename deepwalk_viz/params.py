@@ -47,6 +47,8 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
     """Return `value` as an int, or say which values `name` takes."""
+    if isinstance(value, float) and value.is_integer():  # as in a row of a DataFrame
+        value = int(value)
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}.")
     return int(value)
@@ -76,6 +78,13 @@ class Params:
                 object.__setattr__(self, name, whole_number(name, getattr(self, name), low, high))
         for name, choices in CHOICES.items():
             one_of(name, getattr(self, name), choices)
+
+    def keys(self) -> list[str]:
+        """With `__getitem__`, this allows `embed(graph, **params)`."""
+        return list(vars(self))
+
+    def __getitem__(self, name: str) -> Any:
+        return vars(self)[name]
 
     def with_next_seed(self) -> "Params":
         return replace(self, seed=(self.seed + 1) % (LIMITS["seed"][1] + 1))

@@ -1,5 +1,6 @@
 """Progress bars for long library calls."""
 
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,4 +13,5 @@ def progress_bar(
 
     if show is None:
         return tqdm(items, title, total, disable=None, delay=1, leave=False, **style)
-    return tqdm(items, title, total, disable=not show, **style)
+    logged = not sys.stderr.isatty() and "ipykernel" not in sys.modules  # a log keeps each redraw
+    return tqdm(items, title, total, disable=not show, mininterval=10 if logged else 0.1, **style)

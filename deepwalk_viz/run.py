@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from deepwalk_viz.errors import expect
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import Params
 
@@ -41,3 +42,8 @@ class Run:
     def newcomers(self) -> np.ndarray | None:
         """The rows that `update` placed; None unless this run came from `update`."""
         return self.trainer_state.get("newcomers")
+
+
+def check_run(run: Run) -> Run:
+    expect(run, Run, "an embedding, such as the result of embed(graph)")
+    return run

@@ -91,6 +91,7 @@ def test_sweep_scores_the_grid():
     assert str(round(trials["micro_f1"][:2].mean(), 3)) in result.stdout
 
 
+@pytest.mark.filterwarnings("ignore:This is not the paper")
 def test_reproduce_sets_a_file_beside_the_paper():
     digits = dw.load_sample("digits")
     savemat("own.mat", {"network": digits.adjacency, "group": digits.labels.matrix.astype(float)})

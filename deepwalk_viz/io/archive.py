@@ -76,6 +76,8 @@ def load_run(source: Any) -> Run:
             source = os.path.expanduser(source)  # noqa: PTH111
             if not os.path.isfile(source):  # noqa: PTH113
                 raise InputError(f"There is no file {source}. Check the path.")
+            if not source.lower().endswith(".npz") and not zipfile.is_zipfile(source):
+                raise InputError("It is not a saved run. Only one saved as .npz can be reopened.")
         elif hasattr(source, "getvalue"):
             source = BytesIO(source.getvalue())
         with parsing("a saved run"), zipfile.ZipFile(source) as archive:

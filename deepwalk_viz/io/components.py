@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from deepwalk_viz.graph import Graph
+from deepwalk_viz.graph import Graph, check_graph
 from deepwalk_viz.io.classes import with_labels
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import count
@@ -17,6 +17,7 @@ def component_of(graph: Graph) -> np.ndarray:
 
 
 def largest_component(graph: Graph) -> Graph:
+    check_graph(graph)
     component = component_of(graph)
     rows = np.flatnonzero(component == np.bincount(component).argmax())
     if len(rows) == len(graph):

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.graph import Graph
+from deepwalk_viz.graph import Graph, check_graph
 from deepwalk_viz.io.classes import with_labels
 from deepwalk_viz.io.limits import check_limit
 from deepwalk_viz.io.read import read_graph
@@ -26,6 +26,7 @@ def add_edges(graph: Graph, source: Any, **options: Any) -> Graph:
     >>> add_edges(read_graph("Ann,Bob\\nBob,Cy\\n"), "Cy,Dee\\n").nodes
     ('Ann', 'Bob', 'Cy', 'Dee')
     """
+    check_graph(graph)
     extra = _read_like(graph, source, options)
     places = _rows_of(graph, extra.index)
     newcomers = tuple(extra.index[places < 0])

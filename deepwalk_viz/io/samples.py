@@ -73,7 +73,8 @@ SAMPLES = {sample.name: sample for sample in (
 
 
 def load_sample(name: str, download: bool = False) -> Graph:
-    """One of `SAMPLES`. A public data set that is not at hand is fetched only if `download`.
+    """One of karate, les_miserables, digits and power_law, which come with the package; or of
+    football, polbooks, cora, airports, ppi, lastfm and blogcatalog, fetched only if `download`.
 
     >>> load_sample("karate")
     <Graph 'Karate club': 34 nodes, 78 edges>
@@ -82,9 +83,9 @@ def load_sample(name: str, download: bool = False) -> Graph:
     sample = SAMPLES[name]
     if not download and not sample.at_hand:
         raise InputError(
-            f"{sample.title} is not on this computer. Fetch it with load_sample({name!r}, "
-            f"download=True), or put {' and '.join(sample.files)} in the folder that "
-            "DEEPWALK_VIZ_DATA names."
+            f"{sample.title} is not on this computer. Have it fetched (download=True). Or put "
+            f"{' and '.join(sample.files)} in the folder that DEEPWALK_VIZ_DATA names"
+            + (f", which is {folder}." if (folder := os.getenv("DEEPWALK_VIZ_DATA")) else ".")
         )
     graph = read_graph(*(_find(file) or _download(file) for file in sample.files))
     return replace(graph, title=sample.title, report=replace(graph.report, sample=name))

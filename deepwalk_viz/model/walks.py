@@ -8,7 +8,7 @@ from scipy import sparse
 
 from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.graph import Graph
+from deepwalk_viz.graph import Graph, check_graph
 from deepwalk_viz.params import LIMITS, Params
 
 MAX_SAMPLED_STEPS = 2**30  # 4 GB; only `sample_walks` holds all walks at once
@@ -100,6 +100,7 @@ def sample_walks(
     graph: Graph, walks_per_node: int = 10, walk_length: int = 40, seed: int = 0
 ) -> np.ndarray:
     """The walks that `embed` trains on, as positions in `graph.nodes`; -1 after a dead end."""
+    check_graph(graph)
     params = Params(walks_per_node=walks_per_node, walk_length=walk_length, seed=seed)
     walker = Walker(graph, params)
     if walker.total * walker.length > MAX_SAMPLED_STEPS:

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.graph import Graph
+from deepwalk_viz.graph import Graph, check_graph
 from deepwalk_viz.params import make_params
 
 if TYPE_CHECKING:
@@ -17,8 +17,7 @@ def playground(graph: Graph, **settings: Any) -> "Playground":
     Read `.embedding`, `.f1`, `.params` and `.selection` (node ids) from the result at any time.
     `.wait()` blocks until the run has ended; `.train()` and `.stop()` do what the buttons do.
     """
-    if not isinstance(graph, Graph):
-        raise InputError("playground needs a Graph: use read_graph, from_networkx or load_sample.")
+    check_graph(graph)
     if find_spec("anywidget") is None:
         raise InputError('playground needs the notebook extra: pip install ".[notebook]"')
     from deepwalk_viz.notebook.panel import Playground

@@ -6,6 +6,8 @@ import plotly.graph_objects as go
 from deepwalk_viz.analysis.scores.evaluation import METRICS
 from deepwalk_viz.analysis.scores.links import LINK_METHODS
 from deepwalk_viz.analysis.scores.methods import METHODS
+from deepwalk_viz.errors import expect_table
+from deepwalk_viz.params import one_of
 from deepwalk_viz.views import theme
 
 # Colour, dash and marker, so that no two methods differ by colour alone.
@@ -62,6 +64,8 @@ def score_axis(metric: str) -> dict:
 
 def score_curves(scores: pd.DataFrame, metric: str = "micro_f1") -> go.Figure:
     """One column of `evaluate`'s table against the labelled share, a curve for each method."""
+    expect_table(scores, "evaluate", "method", "fraction", "micro_f1")
+    one_of("metric", metric, [name for name in scores if "_f1" in name])
     figure = theme.figure(
         xaxis={"title": "Share of the labels known", "tickformat": ".1~%"},
         yaxis=score_axis(metric),
@@ -128,6 +132,7 @@ def confusion_matrix(confusion: pd.DataFrame) -> go.Figure:
 
 def link_bars(scores: pd.DataFrame) -> go.Figure:
     """The table of `evaluate_links`, with the spread over repeats."""
+    expect_table(scores, "evaluate_links", "method", "auc")
     auc = scores.groupby("method", sort=False).auc
     figure = theme.figure(
         xaxis={"title": "AUC", "range": [0, 1]}, yaxis_autorange="reversed", height=220

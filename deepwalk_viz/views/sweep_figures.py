@@ -5,7 +5,8 @@ import plotly.graph_objects as go
 from plotly.colors import sample_colorscale, unlabel_rgb
 
 from deepwalk_viz.analysis.scores.evaluation import METRICS, percent
-from deepwalk_viz.params import PARAMETERS, Params
+from deepwalk_viz.errors import InputError, expect_table
+from deepwalk_viz.params import PARAMETERS, Params, one_of
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.score_figures import STYLES, add_curve, score_axis
 
@@ -23,6 +24,9 @@ def sweep_curves(
 
     There is a curve for each value of `by`, a parameter or "fraction", and a line at `netmf`.
     """
+    if by is None and len(set(getattr(trials, "fraction", ()))) > 1:
+        by = "fraction"
+    _check(trials, metric, x, by)
     figure = theme.figure(
         xaxis={"title": _title(x), "type": "log", "tickvals": sorted(set(trials[x]))},
         yaxis=score_axis(metric),
@@ -56,6 +60,8 @@ def sweep_curves(
 
 def sweep_heat_map(trials: pd.DataFrame, x: str, y: str, metric: str = "micro_f1") -> go.Figure:
     """Mean F1 for each pair of values of two parameters."""
+    _check(trials, metric, x, y)
+    one_of("y", y, PARAMETERS)
     means = trials.pivot_table(metric, y, x)
     figure = theme.figure(
         xaxis={"title": _title(x), "type": "category", "showgrid": False},
@@ -79,6 +85,7 @@ def time_tradeoff(
     trials: pd.DataFrame, metric: str = "micro_f1", chosen: Params | None = None
 ) -> go.Figure:
     """Each setting's F1 against its training time, with the spread over seeds."""
+    _check(trials, metric, *PARAMETERS)
     settings = trials.groupby(list(PARAMETERS), as_index=False).agg(
         seconds=("seconds", "median"), score=(metric, "mean"), spread=(metric, "std")
     )
@@ -114,6 +121,22 @@ def time_tradeoff(
             hovertemplate="%{text}<br>%{y:.1%} in %{x:.2~g} s<extra></extra>",
         )
     return figure
+
+
+def _check(trials: pd.DataFrame, metric: str, first: str, *others: str | None) -> None:
+    """Only the seed may vary within a point, or its mean and spread would mislead."""
+    expect_table(trials, "sweep", "fraction", "seconds", *PARAMETERS)
+    one_of("metric", metric, METRICS)
+    one_of("A setting to plot", first, PARAMETERS)
+    for name in filter(None, others):
+        one_of("A setting to plot", name, [*PARAMETERS, "fraction"])
+    shown = [name for name in (first, *others) if name]
+    for name in {*PARAMETERS, "fraction"}.difference(shown):
+        if trials.groupby(shown)[name].nunique().max() > 1:
+            raise InputError(
+                f"The trials also differ in {name}, which this chart does not show. Choose one "
+                f"value, as in trials[trials.{name} == {trials[name].iloc[0]}]."
+            )
 
 
 def _title(name: str) -> str:

@@ -18,7 +18,9 @@ def mat_file(blocks, tmp_path):
 
 @pytest.mark.parametrize(("dataset", "methods"), [("flickr", 6), ("youtube", 4)])
 def test_every_published_figure_gets_ours_beside_it(mat_file, tmp_path, dataset, methods):
-    table = reproduce(dataset, mat_file, repeats=2, folder=tmp_path / "saved")
+    with pytest.warns(UserWarning, match="not the paper's graph.* 240 nodes"):
+        table = reproduce(dataset, mat_file, repeats=2, folder=tmp_path / "saved")
+    assert "do not apply" in table.attrs["run"] and table["std"].max() > 0
     assert len(table) == len(published(dataset)) == methods * 2 * 10
     assert sorted(set(table.fraction)) == [percent / 100 for percent in range(1, 11)]
     assert np.allclose(table.difference, table.ours - table.published)
@@ -29,6 +31,7 @@ def test_every_published_figure_gets_ours_beside_it(mat_file, tmp_path, dataset,
     assert f"{ours.item():.2f}" in reproduction.report(dataset, table)
 
 
+@pytest.mark.filterwarnings("ignore:This is not the paper")
 def test_it_resumes_without_training_again_and_then_clears_up(mat_file, tmp_path, monkeypatch):
     options = {"repeats": 2, "methods": ["deepwalk", "wvrn"], "folder": tmp_path / "saved"}
     whole = reproduce("flickr", mat_file, **options)
@@ -38,7 +41,7 @@ def test_it_resumes_without_training_again_and_then_clears_up(mat_file, tmp_path
     for _ in range(25):
         next(rows)
     rows.close()
-    min(options["folder"].iterdir(), key=lambda file: file.stat().st_size).write_bytes(b"")
+    min(options["folder"].glob("*.npy"), key=lambda file: file.stat().st_size).write_bytes(b"")
     splits, make_split = [], reproduction.make_split
     monkeypatch.setattr(reproduction, "fit", lambda *_: pytest.fail("It trained again"))
     monkeypatch.setattr(reproduction, "make_split", lambda *a: splits.append(a) or make_split(*a))

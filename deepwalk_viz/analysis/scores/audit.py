@@ -14,13 +14,14 @@ from deepwalk_viz.analysis.scores.scoring import (
 )
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.labels import Labels
-from deepwalk_viz.run import Run
+from deepwalk_viz.run import Run, check_run
 
 MAX_CELLS = 50_000_000  # labelled nodes x classes, which scikit-learn holds all at once
 
 
 def audit(run: Run, fraction: float = 0.1, seed: int = 0) -> pd.DataFrame:
     """Micro- and Macro-F1 on the first split of `evaluate`, by scikit-learn and by this package."""
+    check_run(run)
     labels = require_labels(run.graph.labels)
     if not can_audit(labels):
         raise InputError(f"An audit needs two classes, and at most {MAX_CELLS:,} nodes x classes.")

@@ -9,7 +9,7 @@ from scipy import sparse
 from deepwalk_viz.analysis.scores.scoring import classify, guess, make_split, require_labels, tally
 from deepwalk_viz.cores import side_by_side
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.run import Run
+from deepwalk_viz.run import Run, check_run
 
 CONFUSION_CLASSES = 30
 
@@ -22,6 +22,7 @@ class Breakdown:
 
 def break_down(run: Run, fraction: float = 0.1, repeats: int = 10, seed: int = 0) -> Breakdown:
     """Pool the test nodes of `evaluate`'s splits. In `confusion` the smallest classes are one."""
+    check_run(run)
     labels = require_labels(run.graph.labels)
 
     def answer(repeat: int) -> tuple[sparse.csr_array, sparse.csr_array]:

@@ -26,7 +26,7 @@ from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import LIMITS, Params, one_of, whole_number
 from deepwalk_viz.progress import progress_bar
-from deepwalk_viz.run import Run
+from deepwalk_viz.run import Run, check_run
 
 Row = dict[str, Any]
 
@@ -57,8 +57,7 @@ def evaluate(
     >>> scores.method.unique().tolist(), scores.shape
     (['deepwalk', 'majority', 'wvrn'], (9, 5))
     """
-    if not isinstance(embedding, Run):
-        raise InputError("evaluate takes an embedding, such as the result of embed(graph).")
+    check_run(embedding)
     if embedding.graph.labels is None:
         raise InputError(
             "F1 needs labels and this graph has none. Read it with labels=, or judge the settings "

@@ -13,7 +13,7 @@ from deepwalk_viz.analysis.scores.evaluation import MAX_REPEATS, Row
 from deepwalk_viz.analysis.scores.verdict import WORDS, Verdict, compare
 from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.graph import Graph
+from deepwalk_viz.graph import Graph, check_graph
 from deepwalk_viz.model.training import fit
 from deepwalk_viz.params import Params, make_params, whole_number
 from deepwalk_viz.progress import progress_bar
@@ -37,6 +37,7 @@ def evaluate_links(
     Takes the settings of `embed`, and trains once a repeat. Returns the columns method, repeat,
     hidden (edges) and auc: the chance that a hidden edge outranks a pair that is no edge.
     """
+    check_graph(graph)
     repeats = whole_number("repeats", repeats, 1, MAX_REPEATS)
     rows = link_scores(graph, make_params(**settings), repeats)
     return pd.DataFrame(list(progress_bar(rows, "Predicting links", 2 * repeats, progress)))

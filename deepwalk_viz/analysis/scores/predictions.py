@@ -7,7 +7,7 @@ import pandas as pd
 
 from deepwalk_viz.analysis.scores.scoring import Guesses, Split, classify, guess, require_labels
 from deepwalk_viz.cores import side_by_side
-from deepwalk_viz.run import Run
+from deepwalk_viz.run import Run, check_run
 
 FOLDS = 5
 BANDS = ("up to 0.5", "0.5 to 0.7", "0.7 to 0.9", "over 0.9")
@@ -25,6 +25,7 @@ def predict(run: Run, seed: int = 0) -> pd.DataFrame:
     correct        whether `predicted` is among the true classes; missing without a label
     all_predicted  on multi-label data only: `predicted` and any other class over 0.5
     """
+    check_run(run)
     labels = require_labels(run.graph.labels)
     shuffled = np.random.default_rng(seed).permutation(labels.labelled)
     folds = [*np.array_split(shuffled, FOLDS), np.flatnonzero(labels.per_node == 0)]

@@ -1,8 +1,10 @@
 """Rerun a table of the DeepWalk paper, and set our figures beside the published ones."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from importlib.metadata import version
 from itertools import product
 from pathlib import Path
 
@@ -25,14 +27,17 @@ from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.checkpoints import Checkpoints
 from deepwalk_viz.io.read import read_graph
 from deepwalk_viz.io.samples import load_sample
+from deepwalk_viz.model.cost import choose_workers
 from deepwalk_viz.model.training import fit
 from deepwalk_viz.params import Params, one_of, whole_number
 from deepwalk_viz.progress import progress_bar
+from deepwalk_viz.report import count
 
 CITATION = (
     'Perozzi, Al-Rfou and Skiena, "DeepWalk: Online Learning of Social Representations", KDD 2014'
 )
 TABLES = {"blogcatalog": "Table 2", "flickr": "Table 3", "youtube": "Table 4"}
+SIZES = {"blogcatalog": (10_312, 39), "flickr": (80_513, 195), "youtube": (1_138_499, 47)}
 DEPARTURES = (
     "DeepWalk runs on this project's trainer, once, at the paper's settings; the splits are ours.",
     "The classifier minimises liblinear's objective with a solver of our own.",
@@ -55,7 +60,7 @@ def published(dataset: str) -> pd.DataFrame:
 def paper_graph(dataset: str, file: object = None, download: bool = False) -> Graph:
     one_of("The data set", dataset, TABLES)
     if file is None and dataset != "blogcatalog":
-        raise InputError(f"{dataset} does not come with the package. Give its .mat file.")
+        raise InputError(f"{dataset} does not come with the package. Give its .mat file (file=).")
     graph = load_sample(dataset, download=download) if file is None else read_graph(file)
     if graph.labels is None:
         raise InputError('That file has no labels. It needs the variables "network" and "group".')
@@ -68,20 +73,44 @@ def reproduce(
     *,
     repeats: int = REPEATS,
     methods: list[str] | None = None,
+    seed: int = 0,
+    workers: int | None = None,
     download: bool = False,
     folder: str | Path | None = None,
     progress: bool | None = None,
 ) -> pd.DataFrame:
-    """Columns metric, method, fraction, and in percent: published, ours and difference.
+    """Columns metric, method, fraction, and in percent: published, ours, std and difference.
 
     `dataset` is blogcatalog, flickr or youtube; the last two need their .mat `file`. After an
-    interruption the same call resumes from `folder`, by default in the user's cache.
+    interruption the same call resumes from `folder`, by default in the user's cache. The table's
+    `attrs["run"]` says how it was made.
     """
     graph = paper_graph(dataset, file, download)
     repeats = whole_number("repeats", repeats, 1, MAX_REPEATS)
-    rows = paper_scores(dataset, graph, repeats, methods, folder)
-    rows = progress_bar(rows, TABLES[dataset], row_count(dataset, repeats, methods), progress)
-    return beside_published(dataset, list(rows)).dropna(ignore_index=True)
+    params = Params(seed=seed, workers=workers)
+    if doubt := mismatch(dataset, graph):
+        warnings.warn(doubt, stacklevel=2)
+    rows = paper_scores(dataset, graph, repeats, methods, folder, params=params)
+    total, style = row_count(dataset, repeats, methods), "{l_bar}{bar}| {n}/{total}, {elapsed}"
+    scores = list(progress_bar(rows, TABLES[dataset], total, progress, bar_format=style))
+    table = beside_published(dataset, scores).dropna(subset="ours", ignore_index=True)
+    table.attrs["run"] = (
+        f"Ours: deepwalk-viz {version('deepwalk-viz')} on {graph.report.source}, {params}, seed "
+        f"{seed}, {count(choose_workers(graph, params), 'worker')}, {count(repeats, 'split')}. "
+        f"{doubt}"
+    ).strip()
+    return table
+
+
+def mismatch(dataset: str, graph: Graph) -> str:
+    """A warning if the graph is plainly not the paper's; otherwise nothing."""
+    size = len(graph), len(require_labels(graph.labels).classes)
+    if size == SIZES[dataset]:
+        return ""
+    return (
+        "This is not the paper's graph, so the published figures do not apply: it has {:,} nodes "
+        "and {:,} classes, and the paper's has {:,} and {:,}.".format(*size, *SIZES[dataset])
+    )
 
 
 def paper_scores(
@@ -91,21 +120,22 @@ def paper_scores(
     methods: list[str] | None = None,
     folder: str | Path | None = None,
     should_stop: ShouldStop = None,
+    params: Params = PAPER,
 ) -> Iterator[Row]:
     """Rows like those of `evaluate`, as they arrive."""
     labels, methods = require_labels(graph.labels), _methods(dataset, methods)
     splits = list(product(_fractions(dataset), range(repeats)))
     saved = Checkpoints(folder or cache_folder() / "reproduce")
     for name in methods:
-        check_method_fits(name, graph, PAPER, len(splits))
+        check_method_fits(name, graph, params, len(splits))
 
     def key(*parts: object) -> tuple:
-        return (graph.digest, *parts)
+        return (graph.digest, params, *parts)
 
     def vectors(name: str) -> np.ndarray:
         if name != "deepwalk":
-            return make_features(name, graph, PAPER, should_stop)
-        if (run := fit(graph, PAPER, should_stop)).progress < 1:
+            return make_features(name, graph, params, should_stop)
+        if (run := fit(graph, params, should_stop)).progress < 1:
             raise Stopped
         return run.vectors
 
@@ -117,7 +147,7 @@ def paper_scores(
     def score(name: str, scorer: Scorer, job: tuple[float, int]) -> Row:
         def measure() -> F1:
             raise_if(should_stop)
-            split = make_split(labels, *job)
+            split = make_split(labels, *job, params.seed)
             return top_k_f1(scorer(split), labels, split)
 
         f1 = dict(zip(METRICS, saved.get_or_make(key(name, job), measure), strict=True))
@@ -134,18 +164,21 @@ def paper_scores(
 def beside_published(dataset: str, scores: list[Row]) -> pd.DataFrame:
     """Every published figure, with our mean and the difference where `scores` has reached it."""
     keys = ["metric", "method", "fraction"]
-    table = published(dataset)[[*keys, "published"]].assign(ours=np.nan)
+    table = published(dataset)[[*keys, "published"]].assign(ours=np.nan, std=np.nan)
     if scores:
         ours = pd.DataFrame(scores).melt(keys[1:], list(METRICS), "metric", "ours")
-        table = table.drop(columns="ours").join(100 * ours.groupby(keys).mean(), on=keys)
+        ours = 100 * ours.groupby(keys).ours.agg(ours="mean", std="std")
+        table = table[[*keys, "published"]].join(ours, on=keys)
     return table.assign(difference=table.ours - table.published)
 
 
 def as_in_paper(table: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """One metric of `reproduce`'s table: three rows a method, and a column a labelled share."""
+    """One metric of `reproduce`'s table: four rows a method, and a column a labelled share."""
     rows = table[table.metric == metric]
     wide = {
-        METHODS[name].title: part.set_index("fraction")[["published", "ours", "difference"]].T
+        METHODS[name].title: part.set_index("fraction")[
+            ["published", "ours", "std", "difference"]
+        ].T
         for name, part in rows.groupby("method", sort=False)
     }
     return pd.concat(wide).rename(columns=percent).rename_axis(columns=None)
@@ -153,9 +186,10 @@ def as_in_paper(table: pd.DataFrame, metric: str) -> pd.DataFrame:
 
 def report(dataset: str, table: pd.DataFrame) -> str:
     """`reproduce`'s table as text, with its source and our departures from the paper."""
-    parts = [f"{TABLES[dataset]} of {CITATION}"]
+    parts = [f"{TABLES[dataset]} of {CITATION}", table.attrs["run"]]
     for metric, title in METRICS.items():
-        parts.append(f"{title} (%)\n" + as_in_paper(table, metric).to_string(float_format="%.2f"))
+        figures = as_in_paper(table, metric).to_string(float_format="%.2f", na_rep="")
+        parts.append(f"{title} (%)\n{figures}")
     return "\n\n".join([*parts, "\n- ".join(["Departures from the paper:", *DEPARTURES])])
 
 

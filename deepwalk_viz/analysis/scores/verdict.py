@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from deepwalk_viz.analysis.scores.baselines import score_baseline
 from deepwalk_viz.analysis.scores.evaluation import percent
 from deepwalk_viz.analysis.scores.scoring import Split, require_labels
-from deepwalk_viz.errors import InputError
-from deepwalk_viz.graph import Graph
+from deepwalk_viz.errors import InputError, expect_table
+from deepwalk_viz.graph import Graph, check_graph
 from deepwalk_viz.run import Run
 
 Outcome = Literal["better", "level", "worse", "no signal"]
@@ -47,6 +47,8 @@ def verdict(scores: pd.DataFrame, graph: Graph, fraction: float | None = None) -
 
     Without a `fraction`, the smallest labelled share in the table is taken.
     """
+    expect_table(scores, "evaluate", "method", "fraction", "repeat", "micro_f1")
+    check_graph(graph)
     fraction = scores.fraction.min() if fraction is None else fraction
     table = scores[np.isclose(scores.fraction, fraction)].pivot_table(
         "micro_f1", "repeat", "method"

@@ -17,7 +17,7 @@ from deepwalk_viz.analysis.space.neighbours import (
 from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.params import whole_number
-from deepwalk_viz.run import Run
+from deepwalk_viz.run import Run, check_run
 
 MOST_MEASURED = 20_000
 
@@ -61,6 +61,7 @@ def compare(
     `most_nodes` the table holds a random sample of them; None measures all. The runs may differ
     in graph and in settings. If they differ in d, the narrower gains columns of zeros.
     """
+    first, second = check_run(first), check_run(second)
     places = second.graph.index.get_indexer(first.graph.index)
     rows = np.flatnonzero((places >= 0) & first.trained & second.trained[places])
     if len(rows) < 2:

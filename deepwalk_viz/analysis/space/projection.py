@@ -10,7 +10,7 @@ import numpy as np
 from deepwalk_viz.analysis.space.neighbours import nearest
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.params import LIMITS, one_of, whole_number
-from deepwalk_viz.run import Run
+from deepwalk_viz.run import Run, check_run
 
 METHODS = ("umap", "pca")
 FEWEST_FOR_UMAP = 5
@@ -38,10 +38,11 @@ def project(
     they are, and fewer than five nodes get PCA. `umap` stands in for `umap_points`, to run it
     in another process.
     """
+    check_run(run)
     one_of("method", method, METHODS)
-    whole_number("dimensions", dimensions, 2, 3)
-    whole_number("n_neighbors", n_neighbors, 2, 200)
-    whole_number("seed", seed, *LIMITS["seed"])
+    dimensions = whole_number("dimensions", dimensions, 2, 3)
+    n_neighbors = whole_number("n_neighbors", n_neighbors, 2, 200)
+    seed = whole_number("seed", seed, *LIMITS["seed"])
     if not isinstance(min_dist, Real) or not 0 <= min_dist <= 1:
         raise InputError(f"min_dist must be a number from 0 to 1, not {min_dist!r}.")
 

@@ -19,7 +19,7 @@ from deepwalk_viz.analysis.tuning.sweeps import sweep_seconds, sweep_table, tria
 from deepwalk_viz.analysis.tuning.trials import Protocol, TrialRunner, reserved_nodes
 from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.graph import Graph
+from deepwalk_viz.graph import Graph, check_graph
 from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.params import Params, make_params
 from deepwalk_viz.progress import progress_bar
@@ -58,6 +58,7 @@ def find_settings(
     **settings: Any,
 ) -> Finding:
     """Search w, d, γ and t for up to `budget` seconds. The choice is compared with `settings`."""
+    check_graph(graph)
     findings = search(graph, make_params(**settings), budget, fraction, scheduler=scheduler)
     *_, last = progress_bar(findings, "Trying settings", None, progress)
     return last

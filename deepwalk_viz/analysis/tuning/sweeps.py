@@ -14,7 +14,7 @@ from deepwalk_viz.analysis.scores.evaluation import MAX_REPEATS, Row, as_list, c
 from deepwalk_viz.analysis.tuning.trials import COLUMNS, Protocol, TrialRunner
 from deepwalk_viz.cores import ShouldStop, cores
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.graph import Graph
+from deepwalk_viz.graph import Graph, check_graph
 from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.params import PARAMETERS, Params, make_params, one_of, whole_number
 from deepwalk_viz.progress import progress_bar
@@ -52,6 +52,9 @@ def sweep(
     >>> dw.sweep(dw.load_sample("karate"), {"dimensions": [4, 16]}, seeds=2).dimensions.tolist()
     [4, 4, 16, 16]
     """
+    check_graph(graph)
+    if "fraction" in settings:
+        raise InputError("A sweep takes a list of labelled shares, such as fractions=[0.1].")
     trials = plan_trials(grid, seeds, make_params(**settings))
     protocol = Protocol(
         check_fractions(fractions), whole_number("repeats", repeats, 1, MAX_REPEATS)

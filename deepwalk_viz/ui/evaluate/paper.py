@@ -33,8 +33,9 @@ def reproduce_paper() -> None:
     elif not SAMPLES[dataset].at_hand:
         label = f"Download {memory(SAMPLES[dataset].download_bytes)} and reproduce"
 
-    def work(task: Task) -> Iterator[Row]:
+    def work(task: Task) -> Iterator[Row | str]:
         graph = reproduction.paper_graph(dataset, file, download=True)
+        yield reproduction.mismatch(dataset, graph)
         yield from counted(
             lambda stop: reproduction.paper_scores(dataset, graph, should_stop=stop),
             reproduction.row_count(dataset),
@@ -51,7 +52,10 @@ def reproduce_paper() -> None:
     if job:
         jobs.show(job, "Reproducing")
 
-    table = reproduction.beside_published(dataset, job.results if job else [])
+    doubt, *scores = (job and job.results) or [""]
+    if doubt:
+        st.warning(doubt)
+    table = reproduction.beside_published(dataset, scores)
     for metric, title in METRICS.items():
         st.subheader(f"{title} (%)", anchor=False)
         wide = reproduction.as_in_paper(table, metric)

@@ -1,127 +1,17 @@
 """The `deepwalk-viz` command. Each subcommand imports what it needs, so that help is instant."""
 
-import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 import deepwalk_viz as dw
-from deepwalk_viz.errors import KEYWORD_HINT, InputError
+from deepwalk_viz.cli.options import Numbers, graph_options, read, take_settings, training_options
+from deepwalk_viz.cli.output import Commands, check_output, resumable, save_table, say
+from deepwalk_viz.errors import InputError
 from deepwalk_viz.files import cache_folder
-from deepwalk_viz.io.options import FORMATS, LABEL_FORMATS, SPELLINGS
-from deepwalk_viz.params import CHOICES, PARAMETERS, PRESETS, Params, make_params, one_of
-
-Decorator = Callable[[Any], Any]
-
-
-class Commands(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except InputError as error:
-            raise click.ClickException(printable(KEYWORD_HINT.sub(flag, str(error)))) from error
-
-
-class Numbers(click.ParamType):
-    name = "N[,N...]"
-
-    def __init__(self, kind: click.ParamType) -> None:
-        self.kind = kind
-
-    def convert(self, value: Any, param: Any, ctx: Any) -> list[Any]:
-        return [self.kind.convert(part, param, ctx) for part in str(value).split(",")]
-
-
-def printable(text: str) -> str:
-    """Users' text must not steer the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
-
-
-def flag(hint: re.Match[str]) -> str:
-    """The flag for a keyword that a message names."""
-    if hint[1] == "weight_column":
-        return " (--no-weights)"
-    return f" (--{hint[1].replace('_', '-')} {hint[2]}".replace('"', "").rstrip() + ")"
-
-
-def say(text: object, err: bool = False) -> None:
-    click.echo(printable(KEYWORD_HINT.sub(flag, str(text))), err=err)
-
-
-def together(*decorators: Decorator) -> Decorator:
-    def decorate(command: Any) -> Any:
-        for decorator in reversed(decorators):
-            command = decorator(command)
-        return command
-
-    return decorate
-
-
-graph_options = together(
-    click.argument("graph"),
-    click.option("--labels", metavar="FILE", help="A second file, with the nodes' classes."),
-    click.option(
-        "--label-column", metavar="NAME", help="The column or attribute with the classes."
-    ),
-    click.option("--label-format", type=click.Choice(list(LABEL_FORMATS))),
-    click.option("--directed", is_flag=True, help="Walk edges only from source to target."),
-    click.option(
-        "--format", type=click.Choice(list(FORMATS)), metavar="NAME", help=", ".join(FORMATS)
-    ),
-    click.option("--header/--no-header", default=None, help="Whether the first row names columns."),
-    click.option("--delimiter", metavar="CHARACTER"),
-    click.option("--encoding", metavar="NAME"),
-    click.option("--source-column", metavar="NAME"),
-    click.option("--target-column", metavar="NAME"),
-    click.option("--weight-column", metavar="NAME"),
-    click.option("--no-weights", is_flag=True, help="Treat all edges alike."),
-    click.option("--member", metavar="NAME", help="A file in an archive, a sheet or a variable."),
-    click.option("--label-member", metavar="NAME", help="The file or sheet with the classes."),
-    click.option(
-        "--spelling",
-        type=click.Choice(list(SPELLINGS)),
-        help="Where letter case and spare spaces are ignored. [default: classes]",
-    ),
-)
-
-
-def training_options(kind: click.ParamType) -> Decorator:
-    return together(
-        *(
-            click.option(
-                p.flag,
-                "--" + name.replace("_", "-"),
-                type=kind,
-                help=f"{p.help} [default: {getattr(Params(), name)}]",
-            )
-            for name, p in PARAMETERS.items()
-        ),
-        click.option("--preset", type=click.Choice(list(PRESETS)), help="[default: paper]"),
-        *(click.option(f"--{name}", type=click.Choice(values)) for name, values in CHOICES.items()),
-        click.option("--seed", type=int, help="[default: 0]"),
-        click.option("--workers", type=int, help="[default: the cores, up to 8]"),
-    )
-
-
-def take_settings(options: dict[str, Any]) -> dict[str, Any]:
-    """Remove the training options, and return those that were given."""
-    taken = {name: options.pop(name) for name in ("preset", *vars(Params()))}
-    return {name: value for name, value in taken.items() if value is not None}
-
-
-def read(graph: str, no_weights: bool, **options: Any) -> "dw.Graph":
-    if no_weights:
-        options["weight_column"] = False
-    return dw.read_graph(graph, **options)
-
-
-def refuse_to_overwrite(output: Path, *inputs: str | None) -> None:
-    if output.exists() and any(
-        name and Path(name).exists() and output.samefile(name) for name in inputs
-    ):
-        raise InputError(f"{output} is one of the input files. Choose another name for the output.")
+from deepwalk_viz.io.atomic import atomic_write
+from deepwalk_viz.params import PARAMETERS, make_params, one_of
 
 
 @click.group(
@@ -174,7 +64,7 @@ def embed(output: Path, positions: str, predictions: bool, **options: Any) -> No
     settings = take_settings(options)
     make_params(**settings)  # fail before the slow parts
     check_destination(output)
-    refuse_to_overwrite(output, options["graph"], options["labels"])
+    check_output(output, options["graph"], options["labels"])
     graph = read(**options)
     say(graph.report, err=True)
     embedding = dw.embed(graph, progress=True, **settings)
@@ -191,12 +81,11 @@ def predict(output: Path, **options: Any) -> None:
     from deepwalk_viz.analysis.results import filled_in
     from deepwalk_viz.analysis.scores.predictions import trust
     from deepwalk_viz.analysis.scores.scoring import require_labels
-    from deepwalk_viz.io.atomic import atomic_write, check_writable
     from deepwalk_viz.io.export import write_csv, write_excel
 
     settings, writers = take_settings(options), {".xlsx": write_excel, ".csv": write_csv}
     one_of("The output's suffix", output.suffix.lower(), writers)
-    refuse_to_overwrite(check_writable(output), options["graph"], options["labels"])
+    check_output(output, options["graph"], options["labels"])
     graph = read(**options)
     say(graph.report, err=True)
     require_labels(graph.labels)
@@ -236,14 +125,11 @@ def sweep(
 
     Stopped with Ctrl-C, the same command goes on from the trials that had finished.
     """
-    from deepwalk_viz.io.atomic import atomic_write, check_writable
-
     settings = take_settings(options)
     grid = {name: settings.pop(name) for name in PARAMETERS if name in settings}
     if bool(grid) == (budget is not None):
         raise InputError("Give either values to try, such as -d 16,64, or a --budget in seconds.")
-    if output:
-        refuse_to_overwrite(check_writable(output), options["graph"], options["labels"])
+    check_output(output, options["graph"], options["labels"])
     graph, shared = read(**options), {"scheduler": scheduler, "progress": True, **settings}
     if budget is not None:
         finding = dw.find_settings(graph, budget, fraction=fractions[0], **shared)
@@ -251,26 +137,33 @@ def sweep(
         click.echo(finding.sentence)
     else:
         folder = resume or cache_folder() / "sweeps"
-        trials = dw.sweep(graph, grid, seeds, fractions=fractions, folder=folder, **shared)
+        with resumable():
+            trials = dw.sweep(graph, grid, seeds, fractions=fractions, folder=folder, **shared)
         by_setting = trials.groupby([*grid, "fraction"])[["micro_f1", "macro_f1", "seconds"]]
         click.echo(by_setting.agg(["mean", "std"]).round(3).reset_index().to_string(index=False))
-    if output:
-        with atomic_write(output) as file:
-            trials.to_csv(file, index=False)
+    save_table(trials, output)
 
 
 @main.command()
 @click.argument("dataset", type=click.Choice(["blogcatalog", "flickr", "youtube"]))
-@click.option("--file", help="The data set's .mat file; flickr and youtube need it.")
+@click.option("--file", help="Your copy of the data set's .mat file; flickr and youtube need it.")
 @click.option("--download", is_flag=True, help="Fetch BlogCatalog if it is not on this computer.")
+@click.option("-o", "--output", type=Path, help="A CSV file for the figures.")
 @click.option("--repeats", default=10, show_default=True, help="Splits for each labelled share.")
 @click.option("--method", "methods", multiple=True, help="Only this method; may be repeated.")
-def reproduce(dataset: str, file: str | None, methods: tuple[str, ...], **options: Any) -> None:
+@click.option("--seed", default=0, show_default=True, help="Of the walks and of the splits.")
+@click.option("--workers", type=int, help="[default: the cores, up to 8]")
+def reproduce(
+    dataset: str, file: str | None, output: Path | None, methods: tuple[str, ...], **options: Any
+) -> None:
     """Rerun one of the paper's tables, beside the published figures.
 
     Stopped with Ctrl-C, the same command goes on from where it was.
     """
     from deepwalk_viz.analysis.scores.reproduction import report
 
-    table = dw.reproduce(dataset, file, methods=list(methods) or None, progress=True, **options)
-    click.echo(report(dataset, table))
+    check_output(output, file)
+    with resumable():
+        table = dw.reproduce(dataset, file, methods=list(methods) or None, progress=True, **options)
+    say(report(dataset, table))
+    save_table(table, output)
