@@ -81,8 +81,10 @@ def scatter(
 
 
 @st.fragment
-def walk_player(graph: Graph, params: Params, *, key: str = "walks", height: int = 400) -> None:
-    """Play the walks that training with `params` uses."""
+def walk_player(
+    graph: Graph, params: Params, *, key: str = "walks", height: int = 400, windows: bool = True
+) -> None:
+    """Play the walks that training with `params` uses, with their windows or without."""
     request = _said(key, "request", graph.digest)
     walks = f"{params.window} {params.walks_per_node} {params.walk_length} {params.seed}"
     first = request.get("first", 0) if request.get("walks") == walks else 0
@@ -91,7 +93,7 @@ def walk_player(graph: Graph, params: Params, *, key: str = "walks", height: int
     if made_for != wanted:
         data = walk_player_data(graph, params, request.get("start"), first)
         st.session_state[f"{key}:data"] = wanted, data
-    _mount("walk_player", data | {"echo": {"walks": walks}}, key, height)
+    _mount("walk_player", data | {"echo": {"walks": walks}, "windows": windows}, key, height)
 
 
 def _said(key: str, event: str, digest: str) -> dict[str, Any]:

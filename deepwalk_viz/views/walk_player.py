@@ -52,6 +52,7 @@ def walk_player_data(
         "total": walker.total,
         "start": None if start is None else {"row": start, "name": graph.display_names[start]},
         "window": params.window,
+        "windows": True,
         "directed": graph.directed,
         "parts": parts,
     }

@@ -247,6 +247,7 @@ export const mount = mounter((emit) => {
     const frame = Math.round(at),
       place = reducedMotion() && replaying ? frame : at;
     slider.value = at;
+    slider.style.setProperty("--played", `${(100 * at) / slider.max}%`);
     slider.ariaValueText = caption.textContent = frames[frame].caption;
     lone.textContent = timeline.hidden ? frames[frame].caption : "";
     setIcon(play, ...(replaying ? ["pause", "Pause the replay"] : ["play", "Replay"]));

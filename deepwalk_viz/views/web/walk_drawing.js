@@ -45,7 +45,7 @@ export function drawWarmth({ context }, { scene, screen, radii, visits }) {
   });
 }
 
-export function drawEdges({ context, ink }, { scene: { edges }, screen, radii, lit }, directed) {
+export function drawEdges({ context, ink, em }, { scene: { edges }, screen, radii, lit }, directed) {
   const [plain, touching] = [new Path2D(), new Path2D()];
   for (let i = 0; i < edges.length; i += 2) {
     const path = edges[i] === lit || edges[i + 1] === lit ? touching : plain;
@@ -65,16 +65,16 @@ export function drawEdges({ context, ink }, { scene: { edges }, screen, radii, l
   }
   Object.assign(context, {
     strokeStyle: ink,
-    lineWidth: 1,
-    globalAlpha: edges.length > 800 ? 0.11 : 0.2,
+    lineWidth: em / 13,
+    globalAlpha: edges.length > 800 ? 0.13 : 0.34,
   }).stroke(plain);
-  Object.assign(context, { lineWidth: 1.5, globalAlpha: 0.7 }).stroke(touching);
+  Object.assign(context, { lineWidth: em / 8, globalAlpha: 0.8 }).stroke(touching);
   context.globalAlpha = 1;
 }
 
 // The window on the graph: solid where the walker has been, dashed where it is about to go.
 export function drawWindow(
-  { context, accent },
+  { context, accent, em },
   { screen, radii },
   nodes,
   [opens, closes],
@@ -87,7 +87,7 @@ export function drawWindow(
     if (tail.length) context.lineTo(...tail);
     context.stroke();
   };
-  Object.assign(context, { strokeStyle: accent, lineWidth: 2.5, lineJoin: "round" });
+  Object.assign(context, { strokeStyle: accent, lineWidth: em / 5, lineJoin: "round" });
   if (position)
     trace(opens, position - 1, along(screen, nodes[position - 1], nodes[position], travelled));
   context.lineWidth = 1.5;

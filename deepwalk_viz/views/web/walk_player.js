@@ -134,7 +134,9 @@ export const mount = mounter((emit) => {
   }
 
   // The first and last place of the window that the trainer drew at this position.
+  // With windows off, only the last step is traced.
   function windowEnds() {
+    if (!data.windows) return [Math.max(0, position - 1), position];
     const radius = walk.radii[position];
     return [Math.max(0, position - radius), Math.min(walk.nodes.length - 1, position + radius)];
   }
@@ -151,7 +153,7 @@ export const mount = mounter((emit) => {
         word: true,
         ahead: i > place,
         centre: i === place,
-        context: i >= opens && i <= closes,
+        context: data.windows && i >= opens && i <= closes,
         opens: i === opens,
         closes: i === closes,
       };
@@ -167,8 +169,10 @@ export const mount = mounter((emit) => {
     const which = data.start
       ? `${index + 1}`
       : `${number(data.first + index + 1)} of ${number(data.total)}`;
-    status.textContent = `Walk ${which} · step ${place + 1}/${number(walk.length)} · radius\u00a0${walk.radii[place]}`;
-    status.title = `At each step the window's radius is drawn afresh from 1 to w = ${data.window}.`;
+    const radius = data.windows ? ` · radius\u00a0${walk.radii[place]}` : "";
+    status.textContent = `Walk ${which} · step ${place + 1}/${number(walk.length)}${radius}`;
+    status.title =
+      radius && `At each step the window's radius is drawn afresh from 1 to w = ${data.window}.`;
     Object.assign(root.dataset, { walk: data.first + index, position: place });
     stage.redraw();
   }
