@@ -8,8 +8,17 @@ from deepwalk_viz.analysis.lesson.material import is_fit, lesson_graph, lesson_p
 from deepwalk_viz.analysis.scores.scoring import can_score
 from deepwalk_viz.params import PARAMETERS
 from deepwalk_viz.ui import controls, state
-from deepwalk_viz.ui.lesson import limits, problem, scoring, slide, training, tree, walks, window
-from deepwalk_viz.ui.text import plain
+from deepwalk_viz.ui.lesson import (
+    limits,
+    problem,
+    scoring,
+    screen,
+    slide,
+    training,
+    tree,
+    walks,
+    window,
+)
 from deepwalk_viz.ui.widgets import mirror
 
 STEPS = dict(enumerate([problem, walks, window, tree, training, scoring, limits], 1))
@@ -26,7 +35,9 @@ def go_to(number: int) -> None:
 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="steps"):
     heading = st.container(key="heading")
     buttons = st.container(horizontal=True, width="content", gap="xsmall")
-    presenting = st.toggle("Present", key="present", bind="query-params")
+    st.toggle("Present", key="present", bind="query-params")
+screen.watch()
+presenting = screen.presenting()
 
 with buttons:
     if not presenting:
@@ -45,13 +56,13 @@ with buttons:
                 if name not in getattr(step, "SLIDERS", ()):
                     controls.slider(name)
             controls.seed_input()
-    for label, by, key in (("Back", -1, "Left"), ("Next", 1, "Right")):
+    for label, by in (("Back", -1), ("Next", 1)):
         st.button(
             label,
             on_click=go_to,
             args=(number + by,),
             disabled=number + by not in STEPS,
-            shortcut=key if presenting else None,
+            key=label,
             type="tertiary" if presenting else "primary" if by > 0 else "secondary",
         )
 
@@ -64,13 +75,13 @@ if not is_fit(source):
 params = lesson_params(graph, state.current_params())
 
 with st.container(key=f"step-{number}"):
-    step.show(graph, params)
+    source_of_figures = step.show(graph, params)
 
-notes = [f"{plain(graph.title)}: {params}, seed {params.seed}, hierarchical softmax."]
+notes = [source_of_figures]
 if len(graph) < len(source):
     notes.append(f"The lesson uses the {len(graph):,} nodes nearest to the busiest one.")
 if not can_score(source.labels):
     notes.append("The graph has no labels, so detected communities stand in for them.")
 if str(params) != str(state.current_params()):
     notes.append("These settings are lower than yours, so that each step answers at once.")
-st.caption(" ".join(notes))
+st.container(key="foot").caption(" ".join(notes))

@@ -14,7 +14,9 @@ import deepwalk_viz as dw
 
 ROOT = Path(__file__).parents[2]
 QUESTIONS, ANSWERS = (ROOT / "docs/teaching.md").read_text(encoding="utf-8").split("### Answers")
-LINKS = re.findall(r"\]\(http://localhost:8501/learn\?(.*?)\)", QUESTIONS)
+BEFORE, AFTER = (
+    re.findall(r"\]\(http://localhost:8501/learn\?(.*?)\)", part) for part in (QUESTIONS, ANSWERS)
+)
 FIGURES = [re.findall(r"\*\*(.*?)\*\*", answer) for answer in re.split(r"\n\d\. ", ANSWERS)[1:]]
 SLIDES = [f"step={step}" for step in range(1, 8)] + ["step=7&limit=Size", "step=7&limit=Seeds"]
 
@@ -40,7 +42,7 @@ def opened(query, graph=None):
     app.run()
     assert not app.exception
     assert not app.error
-    assert "hierarchical softmax" in app.caption[-1].value  # the page ran to its last line
+    assert re.search(r"seed \d|d=\d", app.caption[-1].value)  # the page ran to its last line
     return app
 
 
@@ -53,13 +55,38 @@ def press(app, label):
 
 
 @pytest.mark.parametrize("number", range(6))
-def test_each_exercise_leads_to_its_answer(number):
-    assert len(LINKS) == len(FIGURES) == 6
-    app = opened(LINKS[number])
-    shown = words(app) + " ".join(chart.proto.spec for chart in app.get("plotly_chart"))
-    assert FIGURES[number]
-    for figure in FIGURES[number]:
-        assert f"**{figure}**" in shown or f"b\\u003e{figure}\\u003c" in shown, figure
+def test_each_exercise_leads_to_its_answer_without_giving_it_away(number):
+    def figures_shown(link):
+        app = opened(link)
+        shown = words(app) + " ".join(chart.proto.spec for chart in app.get("plotly_chart"))
+        return [f for f in FIGURES[number] if f"**{f}**" in shown or f"b\\u003e{f}\\u003c" in shown]
+
+    assert len(BEFORE) == len(AFTER) == len(FIGURES) == 6
+    assert figures_shown(AFTER[number]) == FIGURES[number] != []
+    assert not figures_shown(BEFORE[number])
+
+
+@pytest.mark.parametrize(
+    ("query", "start"),
+    [
+        ("step=5&d=64", "Karate club: w=10, d=2, γ=2"),
+        ("step=7&limit=Roles", "A made"),
+        ("step=7&limit=Seeds&d=4", "Karate club: w=10, d=16, γ=2"),
+    ],
+)
+def test_the_foot_names_the_data_and_settings_that_the_slide_used(query, start):
+    assert opened(f"sample=karate&g=2&{query}").caption[-1].value.startswith(start)
+
+
+def test_the_tree_lists_nodes_by_hops_and_the_address_takes_their_names():
+    app = opened("sample=karate&step=4&g=2&v=0&u=33")
+    box = app.selectbox[-1]
+    assert box.options[box.index] == "33 (2 hops)"
+    assert box.options[0] == "0 (itself)"
+    assert box.options[-1].endswith("(3 hops)")
+    box.set_value(dw.load_sample("karate").nodes.index("26")).run()
+    assert "Pr(26 | Φ(0))" in words(app)
+    assert dict(app.query_params)["u"] in ("26", ["26"])
 
 
 def awkward_graphs():
@@ -81,7 +108,7 @@ def test_every_step_works_on_awkward_graphs(name, query):
 
 
 def test_a_large_graph_is_cut_down_and_the_page_says_so():
-    text = words(opened("sample=power_law&step=1"))
+    text = words(opened("sample=power_law&step=4"))
     assert "uses the 3,000 nodes nearest" in text
     assert "γ=16" in text
     assert "lower than yours" in text

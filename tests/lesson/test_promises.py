@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.sparse import csgraph
+from sklearn.metrics import f1_score
 
 import deepwalk_viz as dw
 from deepwalk_viz.analysis.lesson import limits, marks, material, sentences, softmax
@@ -56,15 +57,18 @@ def test_a_wider_window_gives_more_pairs_and_the_narrowest_only_edges(params):
     assert not KARATE.adjacency[*pairs[2].T].all()
 
 
-def test_far_nodes_are_less_likely_and_untrained_turns_are_coin_tosses(params):
+def test_far_nodes_are_less_likely_on_average_and_untrained_turns_are_coin_tosses(params):
     untrained, trained = record(KARATE, params, 2).models
     hops = csgraph.shortest_path(KARATE.adjacency, unweighted=True)
     for given in range(len(KARATE)):
         chances = softmax.leaf_chances(trained, given)
-        assert (
-            chances[hops[given] == 1].mean()
-            > 1.5 * chances[hops[given] == hops[given].max()].mean()
-        )
+        means = softmax.mean_by_hops(chances, softmax.hops_from(KARATE, given))
+        assert means[1] == pytest.approx(chances[hops[given] == 1].mean())
+        assert means[1] > 1.5 * means[hops[given].max()]
+        beyond_the_mean = [
+            chances[row] / means[hops[given, row]] for row in range(34) if row != given
+        ]
+        assert np.corrcoef(beyond_the_mean, np.delete(KARATE.degrees, given))[0, 1] > 0
         assert {turn.chance for turn in softmax.turns(untrained, 0, given)} == {0.5}
 
 
@@ -80,6 +84,24 @@ def test_at_two_dimensions_the_loss_falls_and_the_classes_come_apart(params):
     for position in (0, 1, 50, 3_000):
         unstepped, stepped = window_chances(moment(run, position))
         assert np.log(stepped).sum() > np.log(unstepped).sum()
+
+
+def test_the_loss_jumps_about_while_the_rate_is_large(params):
+    run = record(KARATE, replace(params, dimensions=2))
+    early, late = (
+        np.std(
+            [moment(run, int(share * run.total)).loss for share in np.linspace(low, low + 0.05, 8)]
+        )
+        for low in (0.1, 0.95)
+    )
+    assert early > 2 * late
+
+
+def test_the_made_up_patients_part_the_two_scores():
+    actual, guessed = [0] * 90 + [1] * 10, [0] * 89 + [1] + [0] * 8 + [1] * 2
+    micro, macro = (f1_score(actual, guessed, average=kind) for kind in ("micro", "macro"))
+    assert marks.PATIENTS.f1 == pytest.approx((micro, macro))
+    assert micro > macro + 0.25
 
 
 def test_guessing_the_commonest_class_costs_macro_f1_most(params):

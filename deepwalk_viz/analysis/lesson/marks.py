@@ -13,6 +13,10 @@ from deepwalk_viz.analysis.scores.scoring import (
 )
 from deepwalk_viz.graph import Graph
 
+# Made up, to show the two scores far apart: a test that finds 2 of the 10 ill among 100 patients.
+PATIENT_CLASSES = ("90 healthy", "10 ill")
+PATIENTS = Tally(right=np.array([89, 2]), guessed=np.array([97, 3]), actual=np.array([90, 10]))
+
 
 def marks(graph: Graph, split: Split, vectors: np.ndarray | None) -> Tally:
     """Mark the guesses for the hidden nodes: from `vectors`, or without them by majority."""

@@ -86,7 +86,7 @@ def moment(recording: Recording, position: int) -> Moment:
 
 
 def window_chances(now: Moment) -> tuple[np.ndarray, np.ndarray]:
-    """Pr(centre | Φ(u)) for each node u in the window, before the step and after it."""
+    """Pr(centre | Φ(v)) for each node v in the window, before the step and after it."""
     centres, contexts = now.walk[np.full(len(now.window), now.place)], now.walk[now.window]
     before, after = (np.exp(log_chances(m, contexts, centres)) for m in (now.model, now.after))
     return before, after

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csgraph
 from scipy.special import log_expit
 
+from deepwalk_viz.graph import Graph
 from deepwalk_viz.model.tree import Tree
 
 
@@ -50,6 +52,16 @@ def leaf_chances(model: Model, given: int) -> np.ndarray:
     """Pr(u | Φ(given)) for every node u."""
     count = len(model.phi)
     return np.exp(log_chances(model, np.full(count, given), np.arange(count)))
+
+
+def hops_from(graph: Graph, row: int) -> np.ndarray:
+    """The fewest edges, in either direction, to each node; infinite where there is no path."""
+    return csgraph.dijkstra(graph.adjacency, directed=False, indices=row, unweighted=True)
+
+
+def mean_by_hops(chances: np.ndarray, hops: np.ndarray) -> dict[float, float]:
+    """The other nodes' mean probability at each distance, the nearest first."""
+    return {far: float(chances[hops == far].mean()) for far in np.unique(hops[hops > 0])}
 
 
 def tree_positions(tree: Tree) -> tuple[np.ndarray, np.ndarray]:

@@ -8,11 +8,12 @@ import streamlit as st
 from deepwalk_viz.analysis.lesson import limits
 from deepwalk_viz.analysis.space import umap_process
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.params import Params
+from deepwalk_viz.params import PARAMETERS, Params
 from deepwalk_viz.ui import components, state
 from deepwalk_viz.ui import controls as settings
 from deepwalk_viz.ui.job_queue import Task
 from deepwalk_viz.ui.lesson import slide
+from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.lesson import limits as figures
 from deepwalk_viz.views.lesson.graphs import graph_figure
@@ -20,9 +21,10 @@ from deepwalk_viz.views.scatter import Frame, scatter_data
 
 NAME, TITLE = "Limits", "Four things that DeepWalk and its pictures will not do for you"
 SLIDERS = ("window", "dimensions")
+_ROLE_COLORS = 16  # from here on, the palette shares no colour or shape with the teams
 
 
-def show(graph: Graph, params: Params) -> None:
+def show(graph: Graph, params: Params) -> str:
     areas = slide.areas()
     with areas[2]:
         limit = st.segmented_control(
@@ -34,10 +36,10 @@ def show(graph: Graph, params: Params) -> None:
             bind="query-params",
             label_visibility="collapsed",
         )
-    LIMITS[limit](graph, params, areas)
+    return LIMITS[limit](graph, params, areas)
 
 
-def _roles(_graph: Graph, params: Params, areas: slide.Areas) -> None:
+def _roles(_graph: Graph, params: Params, areas: slide.Areas) -> str:
     picture, words, controls = areas
     with controls:
         settings.slider("window")
@@ -45,19 +47,21 @@ def _roles(_graph: Graph, params: Params, areas: slide.Areas) -> None:
         scores = slide.worked_out(
             ("lesson roles", params), "Training", lambda _: limits.role_scores(params)
         )
-    *drawings, bars = picture.columns(3)
-    for column, labelled, kind in zip(drawings, limits.teams_and_roles(), scores, strict=True):
-        with column:
-            slide.chart(graph_figure(labelled), f"A ring of teams, coloured by {kind.lower()}")
+    left, middle, bars = picture.columns(3)
+    by_team, by_role = limits.teams_and_roles()
+    with left:
+        slide.chart(graph_figure(by_team), "A ring of teams, coloured by team")
+    with middle:
+        slide.chart(graph_figure(by_role, _ROLE_COLORS), "The same ring, coloured by role")
     with bars:
         slide.chart(figures.role_scores_figure(scores), "Micro-F1 for teams and for roles")
     slide.say(
         words,
-        "**It learns who is near, not who is alike.** In this made-up graph the same vectors "
+        "**It learns who is near, not who is alike.** The same vectors "
         f"score {scores['Team']['DeepWalk']:.0%} on teams and {scores['Role']['DeepWalk']:.0%} on "
-        "roles, where a coin scores 50%. Pupils in different teams seldom share a window, so "
-        "nothing draws them together.",
-        "Look for a *w* at which DeepWalk tells the roles apart as well as counting edges does.",
+        "roles, where a coin scores 50%: pupils in different teams seldom share a window. "
+        "Yet counting a node's edges gives its role away, as a pupil has only one.",
+        "Look for a *w* at which DeepWalk does as well on roles.",
     )
     with slide.arithmetic():
         st.markdown(
@@ -65,20 +69,22 @@ def _roles(_graph: Graph, params: Params, areas: slide.Areas) -> None:
             "other, and each mentor has one pupil. Scores are means over ten splits with half the "
             "labels known. *Counting edges* gives the same classifier one feature, the degree."
         )
+    return slide.source("A made-up graph", params, *PARAMETERS)
 
 
-def _size(graph: Graph, params: Params, areas: slide.Areas) -> None:
+def _size(graph: Graph, params: Params, areas: slide.Areas) -> str:
     picture, words, controls = areas
     with controls:
         settings.slider("dimensions")
     with picture:
-        slide.chart(figures.size_figure(len(graph), params.dimensions), "Parameters against nodes")
+        slide.chart(figures.size_figure(len(graph), params.dimensions), "Memory against nodes")
     count = limits.parameter_count(len(graph), params.dimensions)
     slide.say(
         words,
         "**The model is a table with a row for every node.** Nothing is shared between nodes, so "
-        f"it grows with the graph: **{count:,} parameters** here, to describe {graph.edge_count:,} "
-        "edges. A node that was not there in training has no vector until it is walked too.",
+        f"it grows with the graph: **{count:,} parameters** of 4 bytes here, to describe "
+        f"{graph.edge_count:,} edges. "
+        "A node that was not there in training has no vector until it is walked too.",
         "Lower *d*. The line drops, but its slope stays.",
     )
     with slide.arithmetic():
@@ -87,9 +93,10 @@ def _size(graph: Graph, params: Params, areas: slide.Areas) -> None:
             rf"= (2 \cdot {len(graph)} - 1) \cdot {params.dimensions} = {count}"
             r"\text{ numbers of 4 bytes}"
         )
+    return f"{plain(graph.title)} and three larger graphs: d={params.dimensions}."
 
 
-def _seeds(graph: Graph, params: Params, areas: slide.Areas) -> None:
+def _seeds(graph: Graph, params: Params, areas: slide.Areas) -> str:
     picture, words, controls = areas
     controls.button("Next seed", on_click=_next_seed, icon=":material/casino:")
     with picture:
@@ -127,9 +134,10 @@ def _seeds(graph: Graph, params: Params, areas: slide.Areas) -> None:
             "correlation."
         )
         st.latex(r"R\,\Phi(v) \cdot R\,\Psi(b) = \Phi(v) \cdot \Psi(b)")
+    return slide.source(graph.title, runs[0].params, *PARAMETERS) + f" Then seed {seeds[1]}."
 
 
-def _umap(_graph: Graph, params: Params, areas: slide.Areas) -> None:
+def _umap(_graph: Graph, params: Params, areas: slide.Areas) -> str:
     picture, words, controls = areas
     controls.button("Next seed", on_click=_next_seed, icon=":material/casino:")
     truth = limits.clouds(params.seed)
@@ -138,8 +146,8 @@ def _umap(_graph: Graph, params: Params, areas: slide.Areas) -> None:
         words,
         "**A UMAP picture keeps neighbours, not distances.** These made-up vectors lie in a plane, "
         f"so we can see the truth: C is {wide:.0f}× as wide as B, and {far:.0f}× as far from A. "
-        "Read groups from such a picture, but not sizes or gaps.",
-        "Take the next seed. UMAP always evens out the widths, and pushes A and B apart.",
+        "Trust who is next to whom, but not sizes or gaps: UMAP can even tear one cloud in two.",
+        "Take the next seed. UMAP evens out the widths, and pushes A and B apart.",
     )
 
     def project(task: Task) -> np.ndarray:
@@ -166,6 +174,7 @@ def _umap(_graph: Graph, params: Params, areas: slide.Areas) -> None:
             "the start (here PCA) and their mutual repulsion leave."
         )
         st.latex(r"w_{ij} = \exp\left(-\frac{\text{distance}(i, j) - \rho_i}{\sigma_i}\right)")
+    return slide.source("Made-up points", params)
 
 
 def _proportions(name: str, points: np.ndarray) -> str:

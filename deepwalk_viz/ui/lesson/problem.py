@@ -6,15 +6,18 @@ import streamlit as st
 from deepwalk_viz.analysis.lesson.material import drawable, without_known_neighbour
 from deepwalk_viz.analysis.scores.scoring import make_split, require_labels
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.io.samples import SAMPLES
 from deepwalk_viz.params import Params
-from deepwalk_viz.ui.lesson import slide
-from deepwalk_viz.views.lesson.graphs import graph_figure
+from deepwalk_viz.ui.lesson import screen, slide
+from deepwalk_viz.views.lesson.graphs import problem_figure
 
 NAME, TITLE = "Problem", "Some labels are hidden. Can the edges tell us what they are?"
 
 
-def show(graph: Graph, params: Params) -> None:
+def show(graph: Graph, params: Params) -> str:
     picture, words, controls = slide.areas()
+    if sample := SAMPLES.get(graph.report.sample or ""):
+        picture.markdown(f"**{sample.title}:** {sample.description}")
     with controls:
         share = slide.known_share()
         reveal = st.toggle("Reveal the answers", key="reveal", bind="query-params")
@@ -24,18 +27,15 @@ def show(graph: Graph, params: Params) -> None:
 
     drawn, rows = drawable(graph)
     with picture:
-        hidden = None if reveal else np.isin(rows, split.test)
-        figure = graph_figure(drawn, hidden, ringed=np.isin(rows, stranded))
+        hidden, ringed = np.isin(rows, split.test), np.isin(rows, stranded)
+        figure = problem_figure(drawn, hidden, ringed, reveal, screen.narrow())
         slide.chart(figure, "The graph, with the nodes whose label is hidden marked")
-    if drawn is not graph:
-        controls.caption(f"Drawn: {len(drawn)} of {len(graph):,} nodes, round the busiest one.")
     slide.say(
         words,
         f"We know the class of {len(split.train):,} nodes and want the other {len(split.test):,}. "
-        "A classifier needs a row of numbers for each node, and a graph offers only edges. "
-        "DeepWalk learns such a row, Φ(*v*), from the edges alone: "
-        "**training never sees the colours.**",
-        "Guess each ? from its neighbours, then know fewer labels. "
+        "A classifier needs a row of numbers for each node *v*. DeepWalk learns that row, Φ(*v*), "
+        "from the edges alone: **training never sees the colours.**",
+        "Guess each grey node from its neighbours, then know fewer labels. "
         f"Now **{len(stranded):,}** of the hidden nodes have no known neighbour to ask.",
     )
     with slide.arithmetic():
@@ -50,3 +50,5 @@ def show(graph: Graph, params: Params) -> None:
             r"G \xrightarrow{\text{DeepWalk}} \Phi \in \mathbb{R}^{|V| \times d}"
             r"\xrightarrow{\text{classifier, fitted on the known labels}} \text{guesses}"
         )
+    cut = "" if drawn is graph else f" Drawn: {len(drawn)} nodes, round the busiest one."
+    return slide.source(graph.title, params) + cut

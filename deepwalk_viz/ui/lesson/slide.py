@@ -9,9 +9,12 @@ from streamlit.delta_generator import DeltaGenerator
 
 from deepwalk_viz.analysis.lesson.recording import Recording, record
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.params import Params
+from deepwalk_viz.params import PARAMETERS, Params
 from deepwalk_viz.ui import components, jobs
 from deepwalk_viz.ui.job_queue import Task
+from deepwalk_viz.ui.lesson import screen
+from deepwalk_viz.ui.text import plain
+from deepwalk_viz.views.lesson.magnify import magnified
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -20,10 +23,6 @@ T = TypeVar("T")
 Areas = tuple[DeltaGenerator, DeltaGenerator, DeltaGenerator]
 HEIGHT = 370
 PATIENCE = 1.0  # seconds; most work is done sooner than a progress bar could be read
-
-
-def presenting() -> bool:
-    return bool(st.session_state.get("present"))
 
 
 def areas() -> Areas:
@@ -39,12 +38,19 @@ def say(words: DeltaGenerator, text: str, attempt: str) -> None:
 
 
 def chart(figure: "go.Figure", description: str) -> None:
-    size = 17 if presenting() else 13
+    size = 17 if screen.presenting() else 13
     figure.update_layout(font_size=size, legend_font_size=size)
     for update in (figure.update_xaxes, figure.update_yaxes):
         update(tickfont_size=size - 1, title_font_size=size)
+    figure = magnified(figure, screen.magnification())
     with st.container(height=HEIGHT, border=False, key=f"plot-{description}"):
         components.chart(figure, alt=description, height="stretch")
+
+
+def source(title: str, params: Params, *names: str) -> str:
+    """The line for the foot of a slide: its data, and those settings that it depends on."""
+    settings = [f"{PARAMETERS[name].symbol}={getattr(params, name)}" for name in names]
+    return f"{plain(title)}: {', '.join([*settings, f'seed {params.seed}'])}."
 
 
 @contextmanager

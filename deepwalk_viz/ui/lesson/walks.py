@@ -21,7 +21,7 @@ def _with_hubs() -> Graph:
     return load_sample("power_law")
 
 
-def show(graph: Graph, params: Params) -> None:
+def show(graph: Graph, params: Params) -> str:
     picture, words, controls = slide.areas()
     random = controls.toggle("Redraw the edges at random", key="random", bind="query-params")
 
@@ -33,23 +33,20 @@ def show(graph: Graph, params: Params) -> None:
     with picture:
         key = ("lesson frequencies", graph, params.walk_length, params.seed)
         shuffled, text, *nodes = slide.worked_out(key, "Counting visits", count)
-        names = ("Words in Python's manual", "Generated graph with hubs", "This graph")
-        if random:
-            names = (names[0], "Random graph, as large", "This graph, at random")
+        names = ("Words", "Large graph", "This graph")
         curves = dict(zip(names, [text, *(nodes[2:] if random else nodes[:2])], strict=True))
         left, right = st.columns(2)
     with left:
         walked = shuffled if random else graph
-        components.walk_player(walked, params, key="lesson-walks", height=slide.HEIGHT)
+        components.walk_player(
+            walked, params, key="lesson-walks", height=slide.HEIGHT, windows=False
+        )
     with right:
         figure = frequency_figure(curves, before=nodes[:2] if random else [])
         slide.chart(figure, "Frequency against rank, for words and for nodes, on log-log axes")
 
-    ratios = [f"**{each.top_to_median:,.0f}×**" for each in curves.values()]
-    controls.markdown(
-        f"The most frequent occurs {ratios[0]} as often as the median word, {ratios[1]} in the "
-        f"large graph and {ratios[2]} in this one."
-    )
+    ratios = " · ".join(f"{name} **{each.top_to_median:,.0f}×**" for name, each in curves.items())
+    controls.markdown(f"How much commoner is the top one than the middle one?  \n{ratios}")
     slide.say(
         words,
         "Start at a node, step to a random neighbour, and write down the *t* nodes you meet. "
@@ -74,3 +71,5 @@ def show(graph: Graph, params: Params) -> None:
         ]
         columns = ["Source", "Most frequent", "Its share", "Times the median"]
         st.dataframe(pd.DataFrame(rows, columns=columns).round(3), hide_index=True)
+    others = "The words are those of Python's manual; the large graph is made up."
+    return f"{slide.source(graph.title, params, 'walk_length')} {others}"

@@ -7,16 +7,16 @@ from deepwalk_viz.analysis.lesson.sentences import first_walk, window_pairs
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import Params
 from deepwalk_viz.ui import controls as settings
-from deepwalk_viz.ui.lesson import slide
+from deepwalk_viz.ui.lesson import screen, slide
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views.lesson.sentences import window_figure
 
 NAME, TITLE = "Window", "A sliding window turns one walk into many pairs"
 SLIDERS = ("window",)
-_LISTED = 6
+_LISTED = 4
 
 
-def show(graph: Graph, params: Params) -> None:
+def show(graph: Graph, params: Params) -> str:
     picture, words, controls = slide.areas()
     walk, radii = first_walk(graph, params)
     pairs = window_pairs(radii)
@@ -28,20 +28,20 @@ def show(graph: Graph, params: Params) -> None:
         centre = st.slider("Centre", 1, len(walk), middle, key="centre", bind="query-params") - 1
     names = [graph.display_names[row] for row in walk]
     own = [
-        f"({names[centre]},\N{NO-BREAK SPACE}{names[place]})"
+        f"({names[place]},\N{NO-BREAK SPACE}{names[centre]})"
         for place in pairs[pairs[:, 0] == centre, 1]
     ]
     with picture:
-        figure = window_figure(graph, walk, radii, centre, params.window)
+        figure = window_figure(graph, walk, radii, centre, params.window, screen.narrow())
         slide.chart(figure, "One walk from left to right, with an arc for every pair")
     listed = plain(" ".join(own[:_LISTED])) + (
         f" and {len(own) - _LISTED} more" if own[_LISTED:] else ""
     )
     slide.say(
         words,
-        "Each node of the walk takes a turn as the :primary[**centre**], and pairs up with its "
-        "**context**: the nodes within a radius drawn from 1 to *w*. This centre drew "
-        f"{radii[centre]}, which gives {listed}. These pairs are all that DeepWalk learns from.",
+        "Each node of the walk takes a turn as the :primary[**centre**] *u*. Every node *v* within "
+        "a radius, drawn from 1 to *w*, is its **context** and must predict it. This centre drew "
+        f"{radii[centre]}, which gives the pairs (*v*, *u*) = {listed}.",
         f"Drag *w*. At *w* = {params.window} this one walk yields **{len(pairs):,} pairs**, "
         "an arc each. At *w* = 1 they are just the edges it crossed.",
     )
@@ -56,5 +56,6 @@ def show(graph: Graph, params: Params) -> None:
             r"\min_\Phi \sum_{\text{pairs } (v, u)} -\log \Pr(u \mid \Phi(v))"
         )
         rows = [(a + 1, radii[a], names[a], names[b], abs(a - b)) for a, b in pairs]
-        columns = ["Position", "Radius", "Centre", "Context", "Steps apart"]
+        columns = ["Position", "Radius", "Centre u", "Context v", "Steps apart"]
         st.dataframe(pd.DataFrame(rows, columns=columns), hide_index=True, height=240)
+    return slide.source(graph.title, params, "window", "walk_length")

@@ -6,7 +6,6 @@ import plotly.graph_objects as go
 from deepwalk_viz.analysis.lesson.limits import CLOUDS, parameter_count
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.theme import BARE
-from deepwalk_viz.views.wording import memory
 
 KNOWN_SIZES = {"BlogCatalog": 10_312, "YouTube": 1_138_499, "A billion users": 10**9}
 
@@ -27,28 +26,26 @@ def role_scores_figure(scores: dict[str, dict[str, float]]) -> go.Figure:
 
 
 def size_figure(nodes: int, dimensions: int) -> go.Figure:
-    """The number of parameters against the number of nodes."""
+    """The memory that the parameters take, against the number of nodes."""
     sizes = {"This graph": nodes} | KNOWN_SIZES
-    counts = [parameter_count(size, dimensions) for size in sizes.values()]
-    axis = {"type": "log", "dtick": 3, "exponentformat": "power"}
+    memory = [4 * parameter_count(size, dimensions) for size in sizes.values()]
     figure = theme.figure(
-        xaxis=axis | {"title": "Nodes, |V|", "range": [0, 10.5]},
-        yaxis=axis | {"title": "Parameters", "range": [0, 13]},
+        xaxis={"type": "log", "dtick": 3, "title": "Nodes, |V|", "range": [0, 10]},
+        yaxis={"type": "log", "dtick": 3, "title": "Memory", "range": [0, 14]},
         margin_t=8,
     )
+    figure.update_xaxes(exponentformat="power").update_yaxes(tickformat="~s", ticksuffix="B")
     figure.add_scatter(
         x=list(sizes.values()),
-        y=counts,
-        text=[
-            f"<b>{name}</b><br>{memory(4 * n) if n > 1e5 else f'{n:,} numbers'}"
-            for name, n in zip(sizes, counts, strict=True)
-        ],
+        y=memory,
+        text=list(sizes),
+        texttemplate="<b>%{text}</b><br>%{y:.2~s}B",
         mode="lines+markers+text",
-        textposition=["top left", *["bottom right"] * len(KNOWN_SIZES)],
+        textposition=["bottom right"] * len(KNOWN_SIZES) + ["top left"],
         line={"color": theme.ACCENT, "width": 3},
         marker_size=12,
         cliponaxis=False,
-        hovertemplate="%{x:,} nodes, %{y:,} parameters<extra></extra>",
+        hovertemplate="%{x:,} nodes, %{y:,} bytes<extra></extra>",
     )
     return figure
 

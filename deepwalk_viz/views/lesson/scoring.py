@@ -26,22 +26,24 @@ def two_panels(left: str, right: str, **layout: object) -> go.Figure:
     ).update_layout(**layout)
 
 
-def averages_figure(counts: Tally, classes: tuple[str, ...]) -> go.Figure:
+def averages_figure(
+    counts: Tally, classes: tuple[str, ...], title: str, first_color: int = 0
+) -> go.Figure:
     """Each class is a bar as tall as its F1. The filled share of a panel is its score."""
     present = np.flatnonzero(counts.guessed + counts.actual)
     present = present[np.argsort(-micro_weights(counts)[present], kind="stable")]
     names = [theme.escape(classes[index]) for index in present]
-    colors = [theme.class_color(index) for index in present.tolist()]
+    colors = [theme.class_color(first_color + index) for index in present.tolist()]
     axis = {"range": [0, 1], "showticklabels": False, "showgrid": False, "fixedrange": True}
     figure = two_panels(
-        "Wider for larger classes",
-        "All classes alike",
+        "Width: members + guesses",
+        "Equal widths",
         xaxis=axis,
         xaxis2=axis,
         yaxis={
             "range": [0, 1.01],
             "tickformat": ".0%",
-            "title": "F1 of each class",
+            "title": title,
             "fixedrange": True,
         },
         showlegend=False,
@@ -87,14 +89,13 @@ def averages_figure(counts: Tally, classes: tuple[str, ...]) -> go.Figure:
                     textangle=0 if width > 0.03 * len(text[:16]) else -90,
                     yshift=4,
                 )
-        title = f"<b>{name} {score:.1%}</b>"
         figure.add_annotation(
             x=0.5,
             xref=xaxis,
             y=1,
             yref="paper",
             yanchor="bottom",
-            text=title,
+            text=f"<b>{name} {score:.1%}</b>",
             showarrow=False,
             font_size=17,
         )

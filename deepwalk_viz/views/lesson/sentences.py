@@ -10,6 +10,7 @@ from deepwalk_viz.views.lesson.graphs import EDGE, ON_PALE, PALE
 from deepwalk_viz.views.theme import BARE, segments
 
 _COLORS = (theme.CONTRAST, theme.ACCENT, theme.PLAIN)
+_PLACES_IF_NARROW = 13
 
 
 def frequency_figure(curves: dict[str, Frequencies], before: list[Frequencies]) -> go.Figure:
@@ -28,8 +29,8 @@ def frequency_figure(curves: dict[str, Frequencies], before: list[Frequencies]) 
             text=[theme.escape(frequencies.names[rank - 1]) for rank in ranks],
             hovertemplate="<b>%{text}</b><br>rank %{x}, %{y:.2r}%<extra></extra>",
             mode="lines",
-            line={"color": color, "width": 3} if name else {"color": color, "dash": "dot"},
-            opacity=1 if name else 0.6,
+            line={"color": color, "width": 3 if name else 2, "dash": "solid" if name else "dot"},
+            opacity=1 if name else 0.8,
             name=theme.escape(name),
             showlegend=bool(name),
         )
@@ -38,19 +39,27 @@ def frequency_figure(curves: dict[str, Frequencies], before: list[Frequencies]) 
         add(ghost, color)
     for (name, frequencies), color in zip(curves.items(), _COLORS, strict=True):
         add(frequencies, color, name)
+    if before:
+        line = {"color": theme.MUTED, "dash": "dot"}
+        figure.add_scatter(x=[None], y=[None], mode="lines", line=line, name="Before redrawing")
     return figure
 
 
 def window_figure(
-    graph: Graph, walk: np.ndarray, radii: np.ndarray, centre: int, window: int
+    graph: Graph, walk: np.ndarray, radii: np.ndarray, centre: int, window: int, narrow: bool
 ) -> go.Figure:
-    """The walk from left to right, with an arc for each pair: forwards above, backwards below."""
+    """The walk from left to right, with an arc for each pair: forwards above, backwards below.
+
+    A narrow figure shows only the places round the centre.
+    """
     places, pairs = np.arange(len(walk)), window_pairs(radii)
     names = [theme.escape(graph.display_names[row][:16]) for row in walk]
-    short = max(map(len, names)) <= 2 and len(walk) <= 50
+    short = max(map(len, names)) <= 2 and (narrow or len(walk) <= 50)
+    shown = min(len(walk), _PLACES_IF_NARROW) if narrow else len(walk)
+    first = np.clip(centre - shown // 2, 0, len(walk) - shown)
     reach = max(window, 4) / 2 + 0.6
     figure = theme.figure(
-        xaxis=BARE | {"range": [-1, len(walk)]},
+        xaxis=BARE | {"range": [first - 0.6, first + shown - 0.4]},
         yaxis=BARE | {"range": [-reach, reach]},
         showlegend=False,
         margin_t=8,

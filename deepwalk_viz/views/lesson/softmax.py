@@ -12,7 +12,13 @@ from deepwalk_viz.views.theme import BARE, segments
 _MOST_NAMED = 40
 
 
-def tree_figure(graph: Graph, model: Model, given: int, target: int) -> go.Figure:
+def distance(hops: float) -> str:
+    return {0: "itself", 1: "1 hop", np.inf: "no path"}.get(hops, f"{hops:.0f} hops")
+
+
+def tree_figure(
+    graph: Graph, model: Model, given: int, target: int, hops: np.ndarray, narrow: bool
+) -> go.Figure:
     """The tree above; under each leaf, its probability given one node's vector."""
     count = len(graph)
     across, depth = tree_positions(model.tree)
@@ -20,11 +26,12 @@ def tree_figure(graph: Graph, model: Model, given: int, target: int) -> go.Figur
         depth = np.minimum(depth, depth[target] + 0.2 * (depth - depth[target]))
     points = np.column_stack([across, -depth])
     names = np.array([theme.escape(name[:16]) for name in graph.display_names], dtype=object)
-    all_fit = count <= _MOST_NAMED and max(map(len, names)) <= 2
+    all_fit = not narrow and count <= _MOST_NAMED and max(map(len, names)) <= 2
+    spare = 0.16 if narrow else 0.07  # room for the labels of a path along the edge
     named = np.arange(count) if all_fit else np.array([target])
     figure = theme.figure(
         xaxis={
-            "range": [-0.07 * count - 0.5, 1.07 * count - 0.5],
+            "range": [-spare * count - 0.5, (1 + spare) * count - 0.5],
             "tickvals": across[named],
             "ticktext": names[named],
             "tickangle": 0,
@@ -34,7 +41,14 @@ def tree_figure(graph: Graph, model: Model, given: int, target: int) -> go.Figur
         },
         yaxis=BARE | {"domain": [0.27, 1]},
         yaxis2={"domain": [0, 0.25], "anchor": "x", "nticks": 3, "title": "Pr", "fixedrange": True},
-        showlegend=False,
+        legend={
+            "y": 1,
+            "yanchor": "top",
+            "orientation": "v",
+            "itemclick": False,
+            "itemdoubleclick": False,
+        },
+        barmode="overlay",
         margin_t=8,
     )
     figure.add_trace(
@@ -79,16 +93,25 @@ def tree_figure(graph: Graph, model: Model, given: int, target: int) -> go.Figur
             xshift=9 if step.yes else -9,
             yshift=4,
         )
-    chosen = np.arange(count) == target
-    figure.add_bar(
-        x=across[:count],
-        y=leaf_chances(model, given),
-        yaxis="y2",
-        width=np.where(chosen, max(0.8, count / 200), max(0.8, count / 800)),
-        marker={"color": np.where(chosen, theme.ACCENT, theme.UNLABELLED), "line_width": 0},
-        hovertext=names,
-        hovertemplate="%{hovertext}: %{y:.3r}<extra></extra>",
-    )
+    figure.update_traces(showlegend=False)
+    chances, chosen = leaf_chances(model, given), np.arange(count) == target
+    for mask, name, color, least in (
+        (~chosen & (hops != 1), "", theme.UNLABELLED, count / 800),
+        (~chosen & (hops == 1), "1 hop from v", theme.PLAIN, count / 400),
+        (chosen, "u", theme.ACCENT, count / 200),
+    ):
+        rows = np.flatnonzero(mask)
+        figure.add_bar(
+            x=across[rows],
+            y=chances[rows],
+            yaxis="y2",
+            name=name,
+            showlegend=bool(name),
+            width=np.full(len(rows), max(0.8, least)),
+            marker={"color": color, "line_width": 0},
+            hovertext=[f"{names[row]}, {distance(hops[row])}" for row in rows],
+            hovertemplate="%{hovertext}: %{y:.3r}<extra></extra>",
+        )
     return figure
 
 

@@ -17,8 +17,8 @@ ALGORITHM = (
     ("shuffle", 1, "shuffle the nodes"),
     ("nodes", 1, "<b>for each</b> node:"),
     ("walk", 2, "walk t nodes from it"),
-    ("positions", 2, "<b>for each</b> centre v on the walk:"),
-    ("loss", 3, "J = −Σ log Pr(v | Φ(u)), u in window"),
+    ("positions", 2, "<b>for each</b> centre u on the walk:"),
+    ("loss", 3, "J = −log Pr(u | Φ(v)), each v in window"),
     ("descend", 3, "Φ −= α ∂J/∂Φ, and Ψ likewise"),
     ("end", 0, "<b>return</b> Φ"),
 )
@@ -84,9 +84,8 @@ def loss_figure(recording: Recording, now: Moment) -> go.Figure:
             "range": [-0.1, np.log10(recording.total) + 0.2],
             "title": "Steps",
         },
-        yaxis={"range": [low - margin, high + margin], "title": "Loss: mean −log Pr of a pair"},
+        yaxis={"range": [low - margin, high + margin], "title": "Mean loss J of all windows"},
         showlegend=False,
-        margin_t=8,
     )
     figure.add_scatter(
         x=steps,
@@ -98,11 +97,9 @@ def loss_figure(recording: Recording, now: Moment) -> go.Figure:
     figure.add_scatter(
         x=steps[-1:],
         y=losses[-1:],
-        text=[f"<b>{now.loss:.3f}</b>"],
-        mode="markers+text",
+        mode="markers",
         hoverinfo="skip",
-        cliponaxis=False,
-        textposition="top right" if steps[-1] < recording.total**0.7 else "bottom left",
         marker={"size": 11, "color": theme.ACCENT},
     )
-    return figure
+    above = {"x": 0.5, "xref": "paper", "y": 1, "yref": "paper", "yanchor": "bottom"}
+    return figure.add_annotation(text=f"<b>Loss {now.loss:.3f}</b>", showarrow=False, **above)
