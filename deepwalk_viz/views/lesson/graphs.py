@@ -11,7 +11,7 @@ from deepwalk_viz.views.theme import BARE, segments
 
 EDGE = theme.translucent(theme.MUTED, 0.5)
 PALE, ON_PALE = "#CDD1D9", "#1D2433"  # a neutral disc and the text on it, on any page
-_MOST_IN_LEGEND = 12
+_MOST_IN_LEGEND, _MOST_NAMED = 12, 40
 
 
 def graph_figure(graph: Graph, first_color: int = 0) -> go.Figure:
@@ -50,6 +50,8 @@ class _Drawing:
         self.figure = theme.figure(
             xaxis=BARE, yaxis=BARE, legend={"itemclick": False, "itemdoubleclick": False}
         )
+        # Set against the plot, a long legend is left over the nodes when the figure is resized.
+        self.figure.update_legends(yref="container", y=1, yanchor="top")
         self.figure.add_trace(segments(*self.points[edges.T], color=EDGE, width=1))
 
     def add(
@@ -86,7 +88,7 @@ class _Drawing:
             style: dict[str, object] = {"textfont": font}
         else:
             rows, apart = np.array([], int), np.ptp(self.points, axis=0) * room
-            for row in np.argsort(-self.graph.degrees, kind="stable"):
+            for row in np.argsort(-self.graph.degrees, kind="stable")[:_MOST_NAMED]:
                 if (abs(self.points[rows] - self.points[row]) >= apart).any(axis=1).all():
                     rows = np.append(rows, row)
             style = {"textposition": "top center", "marker": {"size": self.size, "opacity": 0}}
