@@ -1,5 +1,6 @@
 """Is it any good? The paper's evaluation, beside its baselines."""
 
+import pandas as pd
 import streamlit as st
 
 from deepwalk_viz.analysis.scores.breakdown import break_down, fair_fraction, label_notes
@@ -10,7 +11,7 @@ from deepwalk_viz.run import Run
 from deepwalk_viz.ui import controls, state
 from deepwalk_viz.ui.components import chart
 from deepwalk_viz.ui.evaluate import links, methods, paper, predictions
-from deepwalk_viz.ui.jobs import soon
+from deepwalk_viz.ui.jobs import keep_going, soon
 from deepwalk_viz.ui.widgets import PERCENT, download, open_tab, show_table, show_verdict
 from deepwalk_viz.views.score_figures import class_bars, confusion_matrix, score_curves
 
@@ -22,14 +23,16 @@ def has_unlabelled(run: Run) -> bool:
 
 
 def scores(run: Run) -> None:
-    headline = st.container()
+    headline, status = st.container(), st.container()
     charts, side = st.columns([7, 2], gap="medium")
     with side:
         st.markdown("**Compare with**")
         choices = st.container(gap="xsmall")
         fractions, fraction, repeats = methods.protocol(run)
     with choices:
-        table = methods.chosen_scores(run, fractions, repeats)
+        works = methods.chosen_jobs(run, fractions, repeats)
+    with status:
+        table = pd.DataFrame(keep_going(works))
     if table.empty:
         return
     arrived = table[table.fraction == fraction].method.value_counts()

@@ -36,10 +36,12 @@ def held(base: Params, swept: list[str]) -> str:
 def sweep() -> None:
     fraction = fair_fraction(graph)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        grid = sweeps.grid_controls()
+        typed = sweeps.grid_controls()
         seeds = st.number_input("Seeds", 1, 20, 3, key="seeds", persist_state="session", width=80)
+        grid = {name: sweeps.numbers(text) for name, text in typed.items()}
         sweeps.offer_sweep("sweep", "Sweep", [grid], seeds, (fraction,))
     if (result := sweeps.swept("sweep")) is None:
+        st.caption("Each value is trained with each seed, and its F1 and its time are drawn here.")
         return
     trials, grid, base = result
     metric, charts = choose_metric(), st.container()
@@ -105,5 +107,13 @@ with tab:
         parts[name]()
     else:
         st.info(f"Settings are judged by F1, which needs labels. {plain(graph.title)} has none.")
-        st.page_link(shell.page("graph"), label="Add labels, or choose another graph")
-        st.page_link(shell.page("evaluate"), label="Judge these settings by link prediction")
+        st.page_link(
+            shell.page("graph"),
+            label="Add labels, or choose another graph",
+            icon=":material/label:",
+        )
+        st.page_link(
+            shell.page("evaluate"),
+            label="Judge these settings by link prediction",
+            icon=":material/link:",
+        )

@@ -170,6 +170,8 @@ class LiveRun:
         self, progress: float, should_stop: Callable[[], bool], method: str | None = None
     ) -> None:
         method = method or self.method
+        if method == "umap" and not (self.pictures or self.ended or len(self.graph) <= SMALL_NODES):
+            method = "pca"  # there at once, while the first UMAP takes seconds
         if self._is_drawn(progress, method):
             return
         # Start from the nearest picture of the same kind, so that only learning moves the points.

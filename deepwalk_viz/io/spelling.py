@@ -23,7 +23,8 @@ def tidy_classes(classes: pd.Series) -> tuple[pd.Series, list[str]]:
     """Drop placeholders and merge spellings. Returns what is left, and notes on what was done."""
     codes, found = classes.factorize()
     uses, notes = np.bincount(codes, minlength=len(found)), []
-    keys = folded(found).where(found.str.len() > 1, found)  # "a" and "A" are seldom one class
+    keys = folded(found.str.normalize("NFKC")).str.removesuffix(".")
+    keys = keys.where(found.str.len() > 1, found)  # "a" and "A" are seldom one class
     blank = keys.isin(PLACEHOLDERS)
     blank &= (keys[~blank].nunique() > 1) & ~((keys == "-") & ("+" in keys))
     if blank.any():

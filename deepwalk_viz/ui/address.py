@@ -14,10 +14,22 @@ SETTINGS = NUMBERS | {name: name for name in CHOICES}
 
 
 def read() -> list[str]:
-    """Take up what the address says, on opening a tab or a link. Returns what was wrong in it."""
+    """Take up what the address says, on opening a tab or a link.
+
+    Returns what was wrong in it, until the graph or the settings change.
+    """
+    if "link faults" not in st.session_state or "visit" not in st.query_params:
+        st.session_state["link faults"] = _follow_link(), _choices()
+    faults, then = st.session_state["link faults"]
+    return faults if then == _choices() else []
+
+
+def _choices() -> tuple[str, Params]:
+    return state.current_graph().digest, state.current_params()
+
+
+def _follow_link() -> list[str]:
     faults: list[str] = []
-    if "visit" in st.session_state and "visit" in st.query_params:
-        return faults
     visit, query = current_visit(), st.query_params
     if "visit" in query and "sample" not in query and visit.graph is None:
         faults.append("The graph of this link is no longer on the server. Please upload it again.")

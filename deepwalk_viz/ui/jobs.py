@@ -73,21 +73,39 @@ def show(job: Job, label: str, *, stoppable: bool = True) -> None:
 
     The page reruns as the job yields and ends, so read `job.results` after this call.
     """
-    if job.error:
-        st.error(plain(job.error))
-    if job.done:
+    show_together({label: job}, stoppable=stoppable)
+
+
+def show_together(jobs: dict[str, Job], *, stoppable: bool = True) -> None:
+    """`show` for several jobs, by their labels, on one line and with one Stop."""
+    for job in jobs.values():
+        if job.error:
+            st.error(plain(job.error))
+    if not (busy := {label: job for label, job in jobs.items() if not job.done}):
         return
-    drawn, drawn_at = len(job.results), time.monotonic()
+
+    def arrived() -> int:
+        return sum(len(job.results) + job.done for job in jobs.values())
+
+    def stop() -> None:
+        for job in busy.values():
+            job.stop()
+
+    drawn, drawn_at = arrived(), time.monotonic()
 
     @st.fragment(run_every=tick(0.5))
     def progress() -> None:
+        going = [(label, job) for label, job in busy.items() if not job.done]
         settled = not drawn or time.monotonic() - drawn_at > REDRAW_SECONDS
-        if job.done or (len(job.results) != drawn and settled):
+        if not going or (arrived() != drawn and settled):
             st.rerun()
+        label, job = min(going, key=lambda entry: entry[1].place)
+        shares = [1 if one.done else one.progress for one in jobs.values()]
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.progress(job.progress, status(job, label))
+            st.progress(float(sum(shares) / len(shares)), status(job, label))
             if stoppable:
-                st.button("Stop", key=f"stop {id(job)}", on_click=job.stop, icon=":material/stop:")
+                key = f"stop {id(next(iter(jobs.values())))}"
+                st.button("Stop", key=key, on_click=stop, icon=":material/stop:")
 
     progress()
 
@@ -103,16 +121,26 @@ def counted(rows: Callable[[ShouldStop], Iterable[Any]], total: int) -> Work:
     return work
 
 
-def keep_going(key: Key, work: Work, label: str, memory: int = 0) -> Job:
-    """Start a job and show its progress. Once stopped, it waits to be asked again."""
-    job = submit(key, work, memory=memory)
-    show(job, label)
-    if job.done and (job.stopped or job.error):
-        again = st.button(f"{label}: start again", key=f"again {key[0]}", icon=":material/replay:")
-        if again:
-            submit(key, work, again=True, memory=memory)
+def keep_going(works: dict[str, tuple[Key, Work, int]]) -> list[Any]:
+    """Start jobs, each a key, work and memory under its label, and return their results so far.
+
+    Once stopped, they wait to be asked again.
+    """
+
+    def start(again: bool = False) -> dict[str, Job]:
+        return {
+            label: submit(key, work, again=again, memory=memory)
+            for label, (key, work, memory) in works.items()
+        }
+
+    jobs = start()
+    show_together(jobs)
+    if left := [label for label, job in jobs.items() if job.done and (job.stopped or job.error)]:
+        label = f"Start again: {', '.join(left)}"
+        if st.button(label, icon=":material/replay:"):
+            start(again=True)
             st.rerun()
-    return job
+    return [result for job in jobs.values() for result in job.results]
 
 
 def soon(key: Key, compute: Callable[[Task], Any], label: str, patience: float = 0.15) -> Any:

@@ -37,6 +37,8 @@ def test_an_upload_is_reached_only_through_its_private_link():
     stranger = opened(visit=visit.id[:-1])
     assert stranger.session_state.visit.graph.title == "Karate club"
     assert "no longer on the server" in stranger.warning[0].value
+    assert "no longer on the server" in stranger.run().warning[0].value
+    assert not stranger.slider[0].set_value(3).run().warning
 
 
 def test_visitors_with_the_same_settings_share_a_run_and_others_do_not():

@@ -27,7 +27,7 @@ def workbook(**sheets):
 
 
 def test_typed_labels_read_like_clean_ones():
-    typed = dict(TEAMS) | {"p0": "SALES", "p13": " hr", "p1": "?", "p2": "TBD", "p3": "Unknown"}
+    typed = dict(TEAMS) | {"p0": "SALES", "p13": " hr.", "p1": "?", "p2": "TBD", "p3": "Unknown"}
     typed["P5"] = typed.pop("p5")
     clean = dw.read_graph(RING, as_text(TEAMS[:1] + TEAMS[4:]))
     graph = dw.read_graph(RING, as_text(typed.items()))
@@ -36,7 +36,7 @@ def test_typed_labels_read_like_clean_ones():
     assert "no label: '?', 'TBD', 'Unknown', in 3 cells" in str(graph.report)
 
     exact = dw.read_graph(RING, as_text(typed.items()), spelling="exact")
-    assert set(exact.labels.classes) == {"Sales", "SALES", "HR", "hr", "?", "TBD", "Unknown"}
+    assert set(exact.labels.classes) == {"Sales", "SALES", "HR", "hr.", "?", "TBD", "Unknown"}
     assert exact.report.labels.unmatched_examples == ("'P5'",)
 
 

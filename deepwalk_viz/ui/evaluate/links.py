@@ -27,7 +27,7 @@ def link_prediction() -> None:
         if not st.button(label, type="primary", icon=":material/play_arrow:"):
             return
     work = counted(lambda stop: link_scores(graph, params, repeats, stop), 2 * repeats)
-    rows = keep_going(key, work, "Predicting links", estimate(graph, params).bytes).results
+    rows = keep_going({"Predicting links": (key, work, estimate(graph, params).bytes)})
     if len(rows) >= 2:
         scores = pd.DataFrame(rows)
         show_verdict(link_verdict(scores))

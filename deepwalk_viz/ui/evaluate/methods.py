@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from deepwalk_viz.analysis.scores.audit import audit, can_audit
@@ -20,7 +19,7 @@ from deepwalk_viz.params import Params
 from deepwalk_viz.run import Run
 from deepwalk_viz.ui import jobs
 from deepwalk_viz.ui.job_queue import Work
-from deepwalk_viz.ui.jobs import UNASKED_SECONDS, counted, keep_going, latest_job, soon
+from deepwalk_viz.ui.jobs import UNASKED_SECONDS, counted, latest_job, soon
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views.wording import duration, memory
 
@@ -63,9 +62,9 @@ def protocol(run: Run) -> tuple[tuple[float, ...], float, int]:
     return fractions, fraction, repeats
 
 
-def chosen_scores(run: Run, fractions: tuple[float, ...], repeats: int) -> pd.DataFrame:
-    """A tick box for each baseline, with its cost and progress. Returns the scores so far."""
-    graph, splits, rows = run.graph, len(fractions) * repeats, []
+def chosen_jobs(run: Run, fractions: tuple[float, ...], repeats: int) -> dict[str, Any]:
+    """A tick box for each baseline, with its cost. Returns what `keep_going` is to run."""
+    graph, splits, works = run.graph, len(fractions) * repeats, {}
     for name, method in METHODS.items():
         kind, cost = f"evaluate {name}", method_cost(name, graph, run.params, splits)
         try:
@@ -86,11 +85,12 @@ def chosen_scores(run: Run, fractions: tuple[float, ...], repeats: int) -> pd.Da
             persist_state="session",
         )
         if wanted:
-            key, work, needs = scoring_job(kind, name, graph, run.params, fractions, repeats, run)
-            rows += keep_going(key, work, method.title, needs).results
+            works[method.title] = scoring_job(
+                kind, name, graph, run.params, fractions, repeats, run
+            )
         else:
             jobs.forget(kind)
-    return pd.DataFrame(rows)
+    return works
 
 
 def scoring_job(

@@ -15,6 +15,7 @@ from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.widgets import PERCENT, download, show_table
 
 SHOWN_ROWS = 10_000
+LEFT = {"alignment": "left"}
 
 
 def show(run: Run) -> None:
@@ -36,7 +37,7 @@ def show(run: Run) -> None:
         st.markdown("**Which guesses to check**")
         bands = by_confidence(table).rename(columns=str.capitalize)
         bands = bands if bands.Guesses.any() else bands.drop(columns="Guesses")
-        show_table(bands, {"Right": PERCENT})
+        show_table(bands, {"Guesses": LEFT, "Checked": LEFT, "Right": PERCENT})
         st.caption(
             "Checked are the labelled nodes that were guessed with that confidence. Their record "
             "holds for the others only as far as the two are alike."

@@ -1,5 +1,6 @@
 """The controls and jobs of a sweep."""
 
+import re
 from typing import Any
 
 import pandas as pd
@@ -29,9 +30,9 @@ Grid = dict[str, tuple[int, ...]]
 SUGGESTED = {**SENSITIVITY, "window": (1, 2, 5, 10), "walk_length": (5, 10, 20, 40)}
 
 
-def grid_controls() -> Grid:
-    """One or two parameters, and their values."""
-    grid: Grid = {}
+def grid_controls() -> dict[str, str]:
+    """One or two parameters, and their values as typed."""
+    grid: dict[str, str] = {}
     for label, first in (("Vary", True), ("And", False)):
         options = [None] * (not first) + [name for name in SUGGESTED if name not in grid]
         with st.container(horizontal=True, width="content"):
@@ -49,20 +50,19 @@ def grid_controls() -> Grid:
                 width=170,
             )
             if name:
-                typed = st.text_input(
+                grid[name] = st.text_input(
                     f"Values of {PARAMETERS[name].symbol}",
                     ", ".join(map(str, SUGGESTED[name])),
                     key=f"values of {name}",
                     persist_state="session",
                     width=190,
                 )
-                grid[name] = _numbers(typed)
     return grid
 
 
-def _numbers(typed: str) -> tuple[int, ...]:
+def numbers(typed: str) -> tuple[int, ...]:
     try:
-        return tuple(sorted({int(word) for word in typed.replace(",", " ").split()}))
+        return tuple(sorted({int(word) for word in re.findall(r"[^\s,;]+", typed)}))
     except ValueError:
         raise InputError("Write the values as whole numbers, such as 5, 10, 20.") from None
 
@@ -122,6 +122,5 @@ def netmf_line(grid: Grid, base: Params, fraction: float, metric: str) -> float 
     ):
         jobs.forget("endless")
         return None
-    key, work, memory = scoring_job("endless", "netmf", graph, base, (fraction,), repeats)
-    rows = keep_going(key, work, "NetMF", memory).results
+    rows = keep_going({"NetMF": scoring_job("endless", "netmf", graph, base, (fraction,), repeats)})
     return pd.DataFrame(rows)[metric].mean() if len(rows) == repeats else None
