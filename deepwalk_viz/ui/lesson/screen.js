@@ -14,6 +14,7 @@ export default ({ parentElement, data, setStateValue }) => {
   }
 
   function turnPage(event) {
+    if (!document.querySelector(".st-key-present input:checked")) return;
     const button = document.querySelector(`.st-key-${BUTTONS[event.key]} button`);
     if (!button || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
     if (event.key.startsWith("Arrow") && event.composedPath()[0].matches(USES_ARROWS)) return;
@@ -29,6 +30,6 @@ export default ({ parentElement, data, setStateValue }) => {
   });
   resizes.observe(document.querySelector(".stApp"));
   listeners.signal.onabort = () => resizes.disconnect();
-  if (data.presenting) addEventListener("keydown", turnPage, options);
+  addEventListener("keydown", turnPage, options);
   return () => listeners.abort();
 };
