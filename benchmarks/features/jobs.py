@@ -11,7 +11,7 @@ from benchmarks.peers import timed
 from benchmarks.scale import write_edges
 
 BRIEF = {"walks_per_node": 1, "walk_length": 10, "window": 5, "dimensions": 64}
-LARGE = 100_000  # nodes; beyond this some peers would take an hour, and are left out
+LARGE = 100_000  # nodes; peers that need an hour or all the memory are left out beyond this
 
 Call = Callable[[], object]
 Cells = Iterator[tuple[str, str]]

@@ -101,7 +101,7 @@ def scoring(embedding: dw.Embedding) -> Cells:
 
     peers = {
         "deepwalk": partial(plain_f1, embedding.vectors, labels, split),
-        "wvrn": plain_vote,
+        "wvrn": plain_vote if len(graph) < LARGE else None,
         "spectral": plain_spectral if len(graph) < LARGE else None,
     }
     for name in ("deepwalk", *BASELINES):

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as some
+from hypothesis import strategies as st
 from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.preprocessing import normalize
 
@@ -16,7 +17,7 @@ import deepwalk_viz as dw
 from deepwalk_viz.analysis.results import region_table
 from deepwalk_viz.analysis.scores.predictions import confident_mistakes, predict
 from deepwalk_viz.analysis.space import windows
-from deepwalk_viz.analysis.space.neighbours import find_nodes, most_similar, nearest
+from deepwalk_viz.analysis.space.neighbours import find_nodes, highest, most_similar, nearest
 from deepwalk_viz.analysis.space.surroundings import surroundings
 from deepwalk_viz.analysis.space.windows import shared_windows
 from deepwalk_viz.io.growing import add_edges
@@ -169,3 +170,12 @@ def test_names_stay_text_in_figures(run_with):
         text = str(figure.to_dict()["data"])
         assert "&lt;b&gt;" in text and "<b>" not in text and "<i>" not in text
     assert [len(trace.x) for trace in cloud.data] == [1, 1, 1, 1]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.integers(0, 3000), st.integers(1, 12), st.floats(0, 1))
+def test_the_highest_values_are_those_of_a_full_sort(size, count, gaps):
+    random = np.random.default_rng(size)
+    values = np.where(random.random(size) < gaps, np.nan, random.integers(-50, 50, size))
+    expected = pd.Series(values).dropna().sort_values(ascending=False, kind="stable")
+    assert highest(values, count).tolist() == expected.index[:count].tolist()

@@ -31,16 +31,17 @@ def cosines_to(run: Run, row: int) -> np.ndarray:
             f"Node {run.nodes[row]!r} has no edges, so its vector was never trained and means "
             "nothing. Choose a node with an edge."
         )
-    cosines = np.clip(run.vectors @ unit_vectors(run, row) / lengths(run), -1, 1)
+    cosines = run.vectors @ unit_vectors(run, row)
+    np.divide(cosines, lengths(run), out=cosines).clip(-1, 1, out=cosines)
     cosines[row] = cosines[~run.trained] = np.nan
     return cosines
 
 
 def highest(values: np.ndarray, count: int) -> np.ndarray:
     """The places of the largest values other than NaN, largest first; ties go to the earlier."""
-    places = np.flatnonzero(~np.isnan(values))
-    if len(places) > count:
-        places = places[values[places] >= np.partition(values[places], -count)[-count]]
+    # The best of a sample sets a floor that few others reach.
+    some = np.sort(-values[:: 1 + len(values) // (100 * count)])[count - 1 : count]
+    places = np.flatnonzero(values >= -np.fmin.reduce(some, initial=np.inf))
     return places[np.argsort(-values[places], kind="stable")[:count]]
 
 

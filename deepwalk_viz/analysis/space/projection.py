@@ -46,16 +46,17 @@ def project(
     if not isinstance(min_dist, Real) or not 0 <= min_dist <= 1:
         raise InputError(f"min_dist must be a number from 0 to 1, not {min_dist!r}.")
 
-    rows = np.arange(len(run.vectors)) if rows is None else np.asarray(rows)
-    trained = run.trained[rows]
-    vectors = run.vectors[rows[trained]]
-    points = np.full((len(rows), dimensions), np.nan, np.float32)
+    chosen = slice(None) if rows is None else np.asarray(rows)
+    vectors, trained = run.vectors[chosen], run.trained[chosen]
+    points = np.full((len(vectors), dimensions), np.nan, np.float32)
+    placed = slice(None) if trained.all() else trained  # a slice copies nothing
+    vectors = vectors[placed]
     if method_used(vectors.shape, method, dimensions) == "umap":
-        points[trained] = (umap or umap_points)(
+        points[placed] = (umap or umap_points)(
             vectors, dimensions=dimensions, n_neighbors=n_neighbors, min_dist=min_dist, seed=seed
         )
     else:
-        points[trained] = linear_points(vectors, dimensions)
+        points[placed] = linear_points(vectors, dimensions)
     return points
 
 
@@ -70,9 +71,10 @@ def linear_points(vectors: np.ndarray, dimensions: int = 2) -> np.ndarray:
     """The vectors themselves if they fit, else their principal components."""
     if vectors.shape[1] > dimensions and len(vectors):
         # In NumPy, as importing scikit-learn would hold the first picture up for a second.
-        centred = vectors - vectors.mean(axis=0)
-        axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1]
-        vectors = centred @ axes[:, :dimensions]
+        mean = np.ones(len(vectors), vectors.dtype) @ vectors / len(vectors)
+        scatter = vectors.T @ vectors - len(vectors) * np.outer(mean, mean)
+        axes = np.linalg.eigh(scatter)[1][:, ::-1][:, :dimensions].copy()
+        vectors = vectors @ axes - mean @ axes
     vectors = vectors[:, :dimensions]
     return np.pad(vectors, [(0, 0), (0, dimensions - vectors.shape[1])]).astype(np.float32)
 
