@@ -28,9 +28,9 @@ def pages(embedding: dw.Embedding, folder: Path) -> Cells:
 def tour(visitor: Visitor, sample: str) -> Cells:
     go = partial(visitor.open, sample=sample, **SETTINGS)
 
-    def measure(*acts: Callable[[], object]) -> str:
+    def measure(*acts: Callable[[], object], wait: Callable[[], object] = visitor.watch) -> str:
         visitor.slowest = 0.0
-        seconds = sum(timed(act)[1] for act in (*acts, visitor.watch))
+        seconds = sum(timed(act)[1] for act in (*acts, wait))
         return f"{brief(visitor.slowest)} / {brief(seconds)}"
 
     def press(label: str) -> None:
@@ -44,10 +44,9 @@ def tour(visitor: Visitor, sample: str) -> Cells:
         press("Sweep")
 
     yield "read the graph, open the Playground", measure(go)
-    yield (
-        "move a slider and train",
-        measure(partial(visitor.slide, "Window", 4), partial(press, "Train")),
-    )
+    retrain = partial(visitor.slide, "Window", 4), partial(press, "Train")
+    yield "move a slider, train, UMAP and F1", measure(*retrain, wait=visitor.watch_training)
+    yield "then the earlier frames, for replay", measure()
     go = partial(go, w=4)
     yield "Your graph", measure(partial(go, "graph"))
     steps = [partial(visitor.click, "Next"), visitor.watch] * 6
