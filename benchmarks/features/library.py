@@ -64,10 +64,11 @@ def looking(embedding: dw.Embedding) -> Cells:
     def layout() -> None:
         walk_player_data(replace(graph), embedding.params)  # a copy has no remembered layout
 
-    def plain_umap(rows: np.ndarray = vectors) -> None:
-        UMAP(metric="cosine", compatibility_layout=False).fit_transform(rows)
+    def plain_umap(rows: np.ndarray = vectors, metric: str = "cosine") -> None:
+        UMAP(metric=metric, compatibility_layout=False).fit_transform(rows)
 
-    plain_umap(vectors[:5_000])  # compiles
+    for metric in ("cosine", "euclidean"):  # compiles the peer's search for neighbours, and ours
+        plain_umap(vectors[:5_000], metric)
     dw.project(embedding, rows=np.arange(100))
     springs = partial(nx.spring_layout, network) if len(graph) <= 300 else None
     louvain = network and partial(nx.community.louvain_communities, network)

@@ -1,5 +1,7 @@
 """What a command prints and saves."""
 
+import atexit
+import gc
 import re
 import warnings
 from collections.abc import Iterator
@@ -16,6 +18,7 @@ from deepwalk_viz.io.atomic import atomic_write, check_writable
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+        atexit.register(gc.freeze)  # a last sweep of the imported modules outlasts a small job
         try:
             return super().invoke(ctx)
         except InputError as error:

@@ -36,7 +36,7 @@ def from_networkx(
 
     if not isinstance(graph, nx.Graph):
         raise InputError(f"Expected a networkx graph, not a {type(graph).__name__}.")
-    ids = dict(zip(graph, _distinct([str(node) for node in graph]), strict=True))
+    ids = dict(zip(graph, _distinct([str(node) for node in graph]).tolist(), strict=True))
     nodes = [(ids[node], facts) for node, facts in graph.nodes(data=True)]
     flat = list(chain.from_iterable(graph.edges(data=True)))
     edges = Edges([ids[one] for one in flat[::3]], [ids[other] for other in flat[1::3]], flat[2::3])

@@ -100,6 +100,7 @@ def embedding_figure(run: Run, points: np.ndarray) -> "go.Figure":
         xaxis={"visible": False},
         yaxis={"visible": False, "scaleanchor": "x"},
     )
+    names = np.array(list(map(theme.escape, graph.display_names)), object)  # Plotly checks lists
     for index in np.unique(group[run.trained]):
         rows = np.flatnonzero((group == index) & run.trained)
         marker = {"color": theme.UNLABELLED if labels else theme.PLAIN}
@@ -111,7 +112,7 @@ def embedding_figure(run: Run, points: np.ndarray) -> "go.Figure":
             mode="markers",
             name=theme.escape(labels.classes[index]) if labels and index >= 0 else rest,
             marker=marker | {"size": 10 if len(graph) < 500 else 5},
-            hovertext=[theme.escape(graph.display_names[row]) for row in rows],
+            hovertext=names[rows],
             hoverinfo="text+name" if labels else "text",
         )
     return figure
