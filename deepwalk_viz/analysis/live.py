@@ -24,7 +24,7 @@ SMALL_NODES, SMALL_SECONDS = 2_000, 10.0
 SNAPSHOTS, SNAPSHOT_BYTES = 20, 200 * 2**20  # fewer are taken if that many would not fit
 EPOCHS_BETWEEN, EPOCHS_AT_END = 40, 100
 # During training, each step is followed by a rest this many times as long.
-REST_AFTER_DRAWING, REST_AFTER_SCORING = 1.0, 4.0
+REST_AFTER_DRAWING, REST_AFTER_SCORING = 2.0, 8.0
 
 
 @dataclass(frozen=True, eq=False)
