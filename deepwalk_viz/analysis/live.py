@@ -23,8 +23,9 @@ from deepwalk_viz.run import Run
 SMALL_NODES, SMALL_SECONDS = 2_000, 10.0
 SNAPSHOTS, SNAPSHOT_BYTES = 20, 200 * 2**20  # fewer are taken if that many would not fit
 EPOCHS_BETWEEN, EPOCHS_AT_END = 40, 100
-# During training, each step is followed by a rest this many times as long.
-REST_AFTER_DRAWING, REST_AFTER_SCORING = 2.0, 8.0
+# Each step is followed by a rest, which grows with training to this many times the step's length:
+# the vectors change most at the start.
+REST_AFTER_DRAWING, REST_AFTER_SCORING = 10.0, 30.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,10 +154,10 @@ class LiveRun:
     def _follow(self, step: Callable[[float], None], rest: float, over: threading.Event) -> None:
         pause = 0.15  # a run shorter than this goes straight to its last picture
         while not over.wait(pause):
-            began = time.monotonic()
             if self._backlog:
+                began = time.monotonic()
                 step(max(self._backlog))
-            pause = max(rest * (time.monotonic() - began), 0.05)
+                pause = max(rest * max(self._backlog) * (time.monotonic() - began), 0.05)
 
     def _score(self, progress: float) -> None:
         if self.backdrop.split and progress not in self.scores:

@@ -100,9 +100,10 @@ def show_together(jobs: dict[str, Job], *, stoppable: bool = True) -> None:
         if not going or (arrived() != drawn and settled):
             st.rerun()
         label, job = min(going, key=lambda entry: entry[1].place)
-        shares = [1 if one.done else one.progress for one in jobs.values()]
+        if len(going) > 1:
+            label = f"{label} (and {len(going) - 1} more)"
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.progress(float(sum(shares) / len(shares)), status(job, label))
+            st.progress(float(job.progress), status(job, label))
             if stoppable:
                 key = f"stop {id(next(iter(jobs.values())))}"
                 st.button("Stop", key=key, on_click=stop, icon=":material/stop:")
