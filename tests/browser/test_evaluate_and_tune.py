@@ -74,7 +74,7 @@ def test_a_stopped_sweep_keeps_its_trials_through_a_refresh(page, app_url):
     values.fill("2, many")
     values.press("Enter")
     expect(page.get_by_text("Write the values as whole numbers")).to_be_visible()
-    values.fill("2, 100000")
+    values.fill("2, 90000, 100000")
     values.press("Enter")
     expect(button(page, "Sweep")).to_contain_text("min")
     button(page, "Sweep").click()
