@@ -7,6 +7,7 @@ import pandas as pd
 
 from deepwalk_viz.analysis.scores.scoring import Guesses, Split, classify, guess, require_labels
 from deepwalk_viz.cores import side_by_side
+from deepwalk_viz.report import count
 from deepwalk_viz.run import Run, check_run
 
 FOLDS = 5
@@ -71,8 +72,8 @@ def trust(predictions: pd.DataFrame) -> str:
     margin = 2 * np.sqrt(rate * (1 - rate) / (len(checked) + 4))
     return (
         f"Expect about {checked.mean():.0%} of the guesses to be right, give or take "
-        f"{max(100 * margin, 1):.0f} points. That is how the {len(checked):,} labelled nodes fared "
-        "when each was guessed without its own label."
+        f"{count(max(round(100 * margin), 1), 'point')}. That is how the {len(checked):,} labelled "
+        "nodes fared when each was guessed without its own label."
     )
 
 
