@@ -39,7 +39,7 @@ def spare_rows(nodes: int, workers: int) -> int:
 
 
 def _nanoseconds_per_walk(nodes: int, params: Params, length: float) -> float:
-    """On one core; fitted to the machines in docs/performance.md."""
+    """On one core; fitted to the AVX2 machine in docs/performance.md."""
     pairs, negative = min(params.window + 1, length - 1), params.objective == "negative"
     if params.engine == "gensim":
         questions = pairs * (2 if negative else math.log2(nodes + 1))

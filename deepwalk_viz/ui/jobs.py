@@ -103,7 +103,7 @@ def show_together(jobs: dict[str, Job], *, stoppable: bool = True) -> None:
         if len(going) > 1:
             label = f"{label} (and {len(going) - 1} more)"
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.progress(float(job.progress), status(job, label))
+            st.progress(job.progress, status(job, label))
             if stoppable:
                 key = f"stop {id(next(iter(jobs.values())))}"
                 st.button("Stop", key=key, on_click=stop, icon=":material/stop:")

@@ -100,7 +100,8 @@ def embedding_figure(run: Run, points: np.ndarray) -> "go.Figure":
         xaxis={"visible": False},
         yaxis={"visible": False, "scaleanchor": "x"},
     )
-    names = np.array(list(map(theme.escape, graph.display_names)), object)  # Plotly checks lists
+    # An array, because Plotly validates a list one item at a time.
+    names = np.array(list(map(theme.escape, graph.display_names)), object)
     for index in np.unique(group[run.trained]):
         rows = np.flatnonzero((group == index) & run.trained)
         marker = {"color": theme.UNLABELLED if labels else theme.PLAIN}

@@ -85,7 +85,7 @@ def chosen_jobs(run: Run, fractions: tuple[float, ...], repeats: int) -> dict[st
             persist_state="session",
         )
         if wanted:
-            works[method.title] = scoring_job(
+            works[f"Scoring {method.title}"] = scoring_job(
                 kind, name, graph, run.params, fractions, repeats, run
             )
         else:

@@ -122,5 +122,6 @@ def netmf_line(grid: Grid, base: Params, fraction: float, metric: str) -> float 
     ):
         jobs.forget("endless")
         return None
-    rows = keep_going({"NetMF": scoring_job("endless", "netmf", graph, base, (fraction,), repeats)})
+    work = scoring_job("endless", "netmf", graph, base, (fraction,), repeats)
+    rows = keep_going({"Scoring NetMF": work})
     return pd.DataFrame(rows)[metric].mean() if len(rows) == repeats else None
