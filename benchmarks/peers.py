@@ -63,7 +63,7 @@ def gensim_run(graph: dw.Graph, **settings: Any) -> tuple[np.ndarray, float]:
 
 def f1_at_ten_percent(graph: dw.Graph, vectors: np.ndarray) -> np.ndarray:
     """Micro- and Macro-F1 in points, over ten splits, or two of a very large graph."""
-    from deepwalk_viz.analysis.scores.scoring import make_split, score_vectors
+    from deepwalk_viz.evaluation.scoring import make_split, score_vectors
 
     splits = (
         make_split(graph.labels, 0.1, repeat) for repeat in range(10 if len(graph) < 1e5 else 2)

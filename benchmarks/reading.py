@@ -15,7 +15,7 @@ from benchmarks.graphs import power_law_graph
 from deepwalk_viz.io.read import read_graph
 
 SIZES = [(11_000, 30_000), (110_000, 300_000), (1_100_000, 3_000_000)]  # the last is YouTube's
-MOST_FOR_NETWORKX = 1_500_000
+MAX_FOR_NETWORKX = 1_500_000
 
 # In a process of its own, watched from inside, so that the peak is that of one read.
 PEAK = """
@@ -36,7 +36,7 @@ def measure(name: str, path: Path) -> dict:
     row = {"graph": name, "rows": graph.report.rows, "seconds": ours}
     row["µs a row"] = 1e6 * ours / graph.report.rows
     row["peak MB"] = int(subprocess.check_output([sys.executable, "-c", PEAK, path])) / 1e6
-    if graph.edge_count <= MOST_FOR_NETWORKX:
+    if graph.edge_count <= MAX_FOR_NETWORKX:
         peer = min(timeit.repeat(lambda: nx.read_edgelist(path), "gc.enable()", number=1, repeat=3))
         row |= {"networkx seconds": peer, "times faster": peer / ours}
     return row

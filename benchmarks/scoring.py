@@ -5,9 +5,9 @@ import time
 import pandas as pd
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis.scores.audit import plain_f1
-from deepwalk_viz.analysis.scores.evaluation import METRICS, PAPER_FRACTIONS
-from deepwalk_viz.analysis.scores.scoring import make_split
+from deepwalk_viz.evaluation.audit import plain_f1
+from deepwalk_viz.evaluation.protocol import METRICS, PAPER_FRACTIONS
+from deepwalk_viz.evaluation.scoring import make_split
 
 
 def run(sample: str = "blogcatalog", repeats: int = 10) -> list[dict]:

@@ -7,9 +7,9 @@ import numpy as np
 from gensim.models import Word2Vec
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis.scores.audit import plain_f1
-from deepwalk_viz.analysis.scores.scoring import make_split
 from deepwalk_viz.cores import cores
+from deepwalk_viz.evaluation.audit import plain_f1
+from deepwalk_viz.evaluation.scoring import make_split
 from deepwalk_viz.graph import Graph
 
 GRID = {"dimensions": [32, 64, 128], "walks_per_node": [5, 10, 20, 40]}

@@ -6,7 +6,7 @@ import numpy as np
 
 import deepwalk_viz as dw
 from benchmarks.peers import dataset, pair, timed, warm_up
-from deepwalk_viz.analysis.scores.scoring import Split, score_vectors
+from deepwalk_viz.evaluation.scoring import Split, score_vectors
 
 
 def run() -> Iterator[dict]:

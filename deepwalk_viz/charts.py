@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from plotly.graph_objects import Figure
 
-from deepwalk_viz.analysis.scores.breakdown import Breakdown
-from deepwalk_viz.analysis.space import geometry
-from deepwalk_viz.analysis.space.comparison import Comparison
-from deepwalk_viz.analysis.space.projection import project
-from deepwalk_viz.analysis.space.surroundings import surroundings
+from deepwalk_viz.embedding import Embedding, check_embedding
 from deepwalk_viz.errors import InputError, expect
+from deepwalk_viz.evaluation.breakdown import Breakdown
+from deepwalk_viz.explore import geometry
+from deepwalk_viz.explore.comparison import Comparison
+from deepwalk_viz.explore.projection import project
+from deepwalk_viz.explore.surroundings import surroundings
 from deepwalk_viz.graph import Graph, check_graph
 from deepwalk_viz.io.components import component_of
 from deepwalk_viz.labels import Labels
-from deepwalk_viz.run import Run, check_run
 from deepwalk_viz.views import geometry_figures, graph_figures, node_figures, score_figures
 from deepwalk_viz.views.score_figures import link_bars as link_bars
 from deepwalk_viz.views.score_figures import score_curves as score_curves
@@ -41,33 +41,33 @@ def class_mix(graph: Graph, nodes: Iterable[object]) -> Figure:
     return node_figures.class_mix(_labels(graph), np.array([graph.row(n) for n in nodes], int))
 
 
-def neighbourhood(embedding: Run, node: object) -> Figure:
+def neighbourhood(embedding: Embedding, node: object) -> Figure:
     """A node among its neighbours, with its nearest vectors ringed."""
-    graph = check_run(embedding).graph
+    graph = check_embedding(embedding).graph
     return node_figures.neighbourhood(graph, surroundings(embedding, graph.row(node)))
 
 
-def cloud(embedding: Run, method: str = "umap", **options: Any) -> Figure:
+def cloud(embedding: Embedding, method: str = "umap", **options: Any) -> Figure:
     """The projection in three dimensions. It takes the keywords of `project`."""
-    graph, rows = check_run(embedding).graph, np.flatnonzero(embedding.trained)
+    graph, rows = check_embedding(embedding).graph, np.flatnonzero(embedding.trained)
     points = project(embedding, method, dimensions=3, rows=rows, **options)
     return node_figures.cloud(graph, rows, points, graph.labels)
 
 
-def faithfulness(embedding: Run, method: str = "umap", **options: Any) -> Figure:
+def faithfulness(embedding: Embedding, method: str = "umap", **options: Any) -> Figure:
     """How many of a node's nearest vectors are its nearest points in the projection too."""
-    rows = np.flatnonzero(check_run(embedding).trained)
+    rows = np.flatnonzero(check_embedding(embedding).trained)
     points = project(embedding, method, rows=rows, **options)
     return geometry_figures.faithfulness_curve(geometry.faithfulness(embedding, rows, points))
 
 
-def similarity_by_hops(embedding: Run) -> Figure:
-    table = geometry.similarity_by_hops(check_run(embedding))
+def similarity_by_hops(embedding: Embedding) -> Figure:
+    table = geometry.similarity_by_hops(check_embedding(embedding))
     return geometry_figures.similarity_boxes(table, embedding.params.window)
 
 
-def length_by_degree(embedding: Run) -> Figure:
-    table = geometry.length_by_degree(check_run(embedding))
+def length_by_degree(embedding: Embedding) -> Figure:
+    table = geometry.length_by_degree(check_embedding(embedding))
     return geometry_figures.length_dots(embedding.graph, table)
 
 

@@ -53,7 +53,7 @@ def one_blas_thread() -> Iterator[None]:
                 _limit.close()
 
 
-def side_by_side(
+def thread_map(
     work: Callable[[Task], Result], tasks: Iterable[Task], threads: int | None = None
 ) -> Iterator[Result]:
     """Like `map`, on threads. Closing the iterator drops the tasks that have not started."""

@@ -143,3 +143,10 @@ class Graph:
 def check_graph(graph: Graph) -> Graph:
     expect(graph, Graph, "a graph from read_graph, load_sample, from_networkx or from_adjacency")
     return graph
+
+
+def sample_rows(rows: np.ndarray, most: int) -> np.ndarray:
+    """At most so many of these rows, in order, and the same ones every time."""
+    if len(rows) <= most:
+        return rows
+    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))

@@ -32,7 +32,7 @@ PARAMETERS = {p.name: p for p in (
 )}
 # fmt: on
 
-LIMITS = {name: (p.low, p.high) for name, p in PARAMETERS.items()} | {
+RANGES = {name: (p.low, p.high) for name, p in PARAMETERS.items()} | {
     "seed": (0, 2**32 - 1),
     "workers": (1, 256),
 }
@@ -73,7 +73,7 @@ class Params:
     workers: int | None = None  # None: chosen from the graph's size and the machine's cores
 
     def __post_init__(self) -> None:
-        for name, (low, high) in LIMITS.items():
+        for name, (low, high) in RANGES.items():
             if name != "workers" or self.workers is not None:
                 object.__setattr__(self, name, whole_number(name, getattr(self, name), low, high))
         for name, choices in CHOICES.items():
@@ -87,7 +87,7 @@ class Params:
         return vars(self)[name]
 
     def with_next_seed(self) -> "Params":
-        return replace(self, seed=(self.seed + 1) % (LIMITS["seed"][1] + 1))
+        return replace(self, seed=(self.seed + 1) % (RANGES["seed"][1] + 1))
 
     def __str__(self) -> str:
         return ", ".join(f"{p.symbol}={getattr(self, name)}" for name, p in PARAMETERS.items())

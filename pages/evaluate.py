@@ -3,26 +3,26 @@
 import pandas as pd
 import streamlit as st
 
-from deepwalk_viz.analysis.scores.breakdown import break_down, fair_fraction, label_notes
-from deepwalk_viz.analysis.scores.evaluation import METRICS, paper_table, percent
-from deepwalk_viz.analysis.scores.scoring import can_score, require_labels
-from deepwalk_viz.analysis.scores.verdict import verdict
-from deepwalk_viz.run import Run
+from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.evaluation.breakdown import break_down, fair_fraction, label_notes
+from deepwalk_viz.evaluation.protocol import METRICS, paper_table, percent
+from deepwalk_viz.evaluation.scoring import can_score, require_labels
+from deepwalk_viz.evaluation.verdict import verdict
 from deepwalk_viz.ui import controls, state
 from deepwalk_viz.ui.components import chart
 from deepwalk_viz.ui.evaluate import links, methods, paper, predictions
-from deepwalk_viz.ui.jobs import keep_going, soon
+from deepwalk_viz.ui.jobs import job_result, keep_going
 from deepwalk_viz.ui.widgets import PERCENT, download, open_tab, show_table, show_verdict
 from deepwalk_viz.views.score_figures import class_bars, confusion_matrix, score_curves
 
 RULES = {"": "Top-k, as in the paper", "_thresholded": "Thresholded"}
 
 
-def has_unlabelled(run: Run) -> bool:
+def has_unlabelled(run: Embedding) -> bool:
     return not require_labels(run.graph.labels).per_node.all()
 
 
-def scores(run: Run) -> None:
+def scores(run: Embedding) -> None:
     headline, status = st.container(), st.container()
     charts, side = st.columns([7, 2], gap="medium")
     with side:
@@ -69,11 +69,11 @@ def scores(run: Run) -> None:
         download("Scores", table, "scores")
 
 
-def classes(run: Run) -> None:
+def classes(run: Embedding) -> None:
     # With nodes to predict, what matters is how the classifier does on nearly all the labels.
     fraction = 0.8 if has_unlabelled(run) else fair_fraction(run.graph)
     repeats = methods.usual_repeats(run)
-    found = soon(("classes", run), lambda _: break_down(run, fraction, repeats), "Scoring")
+    found = job_result(("classes", run), lambda _: break_down(run, fraction, repeats), "Scoring")
     if found is None:
         return
     given = f"With {percent(fraction)} of the labels known, pooled over {repeats} random splits."

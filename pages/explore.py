@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from deepwalk_viz.run import Run
+from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.ui import components, controls, downloads, jobs, state
 from deepwalk_viz.ui.explore import compare, encodes, grow, panel
 from deepwalk_viz.ui.explore import picture as pictures
@@ -21,7 +21,7 @@ def layout() -> tuple:
     return toolbar, stage, small_print, side.container(gap="xsmall", key="side")
 
 
-def the_map(run: Run) -> None:
+def the_map(run: Embedding) -> None:
     graph, focus = run.graph, current_focus(run.graph)
     toolbar, stage, small_print, side = layout()
     with toolbar:
@@ -48,7 +48,7 @@ def the_map(run: Run) -> None:
         pictures.show_faithfulness(run, picture)
 
 
-def what_it_encodes(run: Run) -> None:
+def what_it_encodes(run: Embedding) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         encodes.similarity(run)
@@ -56,7 +56,7 @@ def what_it_encodes(run: Run) -> None:
         encodes.length(run)
 
 
-def compare_runs(run: Run) -> None:
+def compare_runs(run: Embedding) -> None:
     toolbar, stage, small_print, side = layout()
     with toolbar:
         choice = pictures.colour_menu(["Stability", *["Label"] * bool(run.graph.labels)])
@@ -76,7 +76,7 @@ def compare_runs(run: Run) -> None:
             compare.summary(run, other, found[0])
 
 
-def grow_the_graph(run: Run) -> None:
+def grow_the_graph(run: Embedding) -> None:
     toolbar, stage, small_print, side = layout()
     with toolbar:
         choice = pictures.colour_menu([*["Label"] * bool(run.graph.labels), "Old or new"])

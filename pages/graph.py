@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from deepwalk_viz.analysis.scores.scoring import can_score
+from deepwalk_viz.evaluation.scoring import can_score
 from deepwalk_viz.io.samples import SAMPLES
 from deepwalk_viz.ui import controls, downloads, shell, state, upload
 from deepwalk_viz.ui.components import chart

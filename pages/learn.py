@@ -4,8 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from deepwalk_viz.analysis.lesson.material import is_fit, lesson_graph, lesson_params
-from deepwalk_viz.analysis.scores.scoring import can_score
+from deepwalk_viz.evaluation.scoring import can_score
+from deepwalk_viz.lesson.material import is_fit, lesson_graph, lesson_params
 from deepwalk_viz.params import PARAMETERS
 from deepwalk_viz.ui import controls, state
 from deepwalk_viz.ui.lesson import (

@@ -12,7 +12,7 @@ from scipy import io, sparse
 
 import deepwalk_viz as dw
 from benchmarks.features.jobs import Cells, cell
-from deepwalk_viz.exports import FORMATS
+from deepwalk_viz.export.formats import EXPORTS
 
 
 def reading(embedding: dw.Embedding, folder: Path) -> Cells:
@@ -78,5 +78,5 @@ def saving(embedding: dw.Embedding, folder: Path) -> Cells:
         "html": picture,
         "walks": lambda: np.savetxt(file, dw.sample_walks(graph, 1, 10), "%d"),
     }
-    for name in FORMATS:
+    for name in EXPORTS:
         yield name, cell(partial(embedding.save, folder / "ours", name, **ready), peers.get(name))

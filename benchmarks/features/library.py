@@ -13,13 +13,13 @@ from scipy.sparse.linalg import eigsh
 import deepwalk_viz as dw
 from benchmarks.features.jobs import BRIEF, LARGE, Cells, cell
 from benchmarks.peers import gensim_run
-from deepwalk_viz.analysis.communities import detect_communities
-from deepwalk_viz.analysis.scores import features, netmf
-from deepwalk_viz.analysis.scores.audit import plain_f1
-from deepwalk_viz.analysis.scores.evaluation import method_scores
-from deepwalk_viz.analysis.scores.methods import BASELINES
-from deepwalk_viz.analysis.scores.scoring import make_split
-from deepwalk_viz.analysis.space import umap_process
+from deepwalk_viz.evaluation import features, netmf
+from deepwalk_viz.evaluation.audit import plain_f1
+from deepwalk_viz.evaluation.methods import BASELINES
+from deepwalk_viz.evaluation.protocol import method_scores
+from deepwalk_viz.evaluation.scoring import make_split
+from deepwalk_viz.explore import umap_process
+from deepwalk_viz.explore.communities import detect_communities
 from deepwalk_viz.views.walk_player import walk_player_data
 
 

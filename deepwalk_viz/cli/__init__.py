@@ -59,7 +59,7 @@ def embed(output: Path, positions: str, predictions: bool, **options: Any) -> No
     for Gephi (.graphml), a picture (.html), the TensorBoard Projector pair (.zip, .tsv), the walks
     (.walks.txt), predictions (.xlsx) or a script that repeats the run (.py).
     """
-    from deepwalk_viz.exports import check_destination
+    from deepwalk_viz.export.formats import check_destination
 
     settings = take_settings(options)
     make_params(**settings)  # fail before the slow parts
@@ -78,10 +78,10 @@ def embed(output: Path, positions: str, predictions: bool, **options: Any) -> No
 @graph_options
 def predict(output: Path, **options: Any) -> None:
     """Guess the classes of the unlabelled nodes, and say how far to trust them."""
-    from deepwalk_viz.analysis.results import filled_in
-    from deepwalk_viz.analysis.scores.predictions import trust
-    from deepwalk_viz.analysis.scores.scoring import require_labels
-    from deepwalk_viz.io.export import write_csv, write_excel
+    from deepwalk_viz.evaluation.predictions import trust
+    from deepwalk_viz.evaluation.scoring import require_labels
+    from deepwalk_viz.export.tables import filled_in
+    from deepwalk_viz.export.writers import write_csv, write_excel
 
     settings, writers = take_settings(options), {".xlsx": write_excel, ".csv": write_csv}
     one_of("The output's suffix", output.suffix.lower(), writers)
@@ -160,7 +160,7 @@ def reproduce(
 
     Stopped with Ctrl-C, the same command goes on from where it was.
     """
-    from deepwalk_viz.analysis.scores.reproduction import report
+    from deepwalk_viz.evaluation.reproduction import report
 
     check_output(output, file)
     with resumable():

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import sparse
 
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.io.cells.headers import words
 from deepwalk_viz.io.options import LabelOptions, position_of
 from deepwalk_viz.io.spelling import lookalikes, tidy_classes
+from deepwalk_viz.io.table.headers import words
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import LabelReport
 

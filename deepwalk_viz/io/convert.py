@@ -11,12 +11,12 @@ from scipy import sparse
 
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.io.cells.rows import as_text
 from deepwalk_viz.io.classes import label_by_attribute, make_labels, with_labels, with_names
+from deepwalk_viz.io.formats.arrays import membership, to_entries
+from deepwalk_viz.io.formats.records import Edges, list_records, names_in
 from deepwalk_viz.io.listing import build_graph, counting_ids, list_matrix
 from deepwalk_viz.io.options import LabelOptions
-from deepwalk_viz.io.readers.arrays import membership, to_entries
-from deepwalk_viz.io.readers.records import Edges, list_records, names_in
+from deepwalk_viz.io.table.rows import as_text
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import LabelReport, Report
 

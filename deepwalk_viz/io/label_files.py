@@ -10,15 +10,14 @@ import pyarrow.compute as pc
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io import classes as rules
-from deepwalk_viz.io.cells.headers import NODE_WORDS, header_from_comment, without_titles, words
-from deepwalk_viz.io.cells.numbers import is_number
-from deepwalk_viz.io.cells.rows import BLANK, Rows, tidy
-from deepwalk_viz.io.export import spreadsheet_safe
 from deepwalk_viz.io.options import LABEL_FORMATS, LabelOptions, position_of
-from deepwalk_viz.io.spelling import folded, tidy_classes
+from deepwalk_viz.io.spelling import folded, spreadsheet_safe, tidy_classes
+from deepwalk_viz.io.table.headers import NODE_WORDS, header_from_comment, without_titles, words
+from deepwalk_viz.io.table.numbers import is_number
+from deepwalk_viz.io.table.rows import BLANK, Rows, tidy
 from deepwalk_viz.report import LabelReport, count
 
-_MOST_ATTRIBUTES = 60  # more columns than this are features, not facts to colour by
+_MAX_ATTRIBUTES = 60  # more columns than this are features, not facts to colour by
 
 
 @dataclass(frozen=True)
@@ -211,7 +210,7 @@ def _table(rows: Rows, join: Join) -> pd.DataFrame:
 
 
 def _with_attributes(graph: Graph, table: pd.DataFrame, nodes: np.ndarray) -> Graph:
-    if len(table.columns) > _MOST_ATTRIBUTES:
+    if len(table.columns) > _MAX_ATTRIBUTES:
         return graph
     facts = table.set_axis(nodes)[nodes >= 0]
     if facts.index.has_duplicates:  # keep the columns that have one value a node
@@ -233,7 +232,7 @@ def _table_classes(
     elif len(names) > 1 and _is_one_hot(table):
         row, position = np.nonzero(table.isin(["1", "1.0", "True", "TRUE"]).to_numpy())
         return None, pd.Series(table.columns[position], index=row), []
-    elif len(names) > _MOST_ATTRIBUTES and not rows.header:
+    elif len(names) > _MAX_ATTRIBUTES and not rows.header:
         column = names[-1]  # features, then the class
     else:
         column, notes = rules.class_column(table)

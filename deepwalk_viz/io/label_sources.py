@@ -9,31 +9,31 @@ import pandas as pd
 
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.io.cells.delimited import DELIMITERS, split_text
-from deepwalk_viz.io.cells.rows import Rows, rows_from_frame, rows_from_lists
 from deepwalk_viz.io.classes import label_by_attribute
+from deepwalk_viz.io.formats import node_link
+from deepwalk_viz.io.formats.recognition import recognise
+from deepwalk_viz.io.formats.records import attribute_table
 from deepwalk_viz.io.label_files import find_join, join_labels
 from deepwalk_viz.io.options import LabelOptions
 from deepwalk_viz.io.parts import Part, label_parts, named_part, open_parts, other_sheets
-from deepwalk_viz.io.readers import node_link
-from deepwalk_viz.io.readers.recognition import recognise
-from deepwalk_viz.io.readers.records import attribute_table
-from deepwalk_viz.io.sources import decode, name_of, parsing
+from deepwalk_viz.io.table.delimited import DELIMITERS, split_text
+from deepwalk_viz.io.table.rows import Rows, rows_from_frame, rows_from_lists
+from deepwalk_viz.io.unpack import decode, name_of, parsing
 
-MOST_TRIED = 5
+MAX_TRIED = 5
 
 
 def with_own_labels(graph: Graph, others: list[Part], options: LabelOptions) -> Graph:
     """Classes from a table packed with the graph, or else from the graph's own attributes."""
     if options.member is not None:
         return _join_part(graph, named_part(others, options.member), others, options)
-    for part in label_parts(others)[:MOST_TRIED]:
+    for part in label_parts(others)[:MAX_TRIED]:
         with suppress(InputError):  # nobody asked for this part, and it may be anything
             joined = _join_part(graph, part, others, options)
             if joined.labels:
                 return joined
             graph = joined
-    for sheet in other_sheets(others)[:MOST_TRIED]:
+    for sheet in other_sheets(others)[:MAX_TRIED]:
         with suppress(InputError):
             joined = _join_part(graph, sheet, others, options)
             if isinstance(options.column, str) or _is_convincing(joined):

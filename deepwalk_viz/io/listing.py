@@ -9,9 +9,9 @@ from scipy import sparse
 
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.io.cells.numbers import check_weights
 from deepwalk_viz.io.limits import check_limit
 from deepwalk_viz.io.spelling import folded, lookalikes, usual_spellings
+from deepwalk_viz.io.table.numbers import check_weights
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import Report, Tally, count
 

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.io.cells.headers import named_ends
-from deepwalk_viz.io.cells.rows import BLANK, Rows, rows_from_frame, rows_from_lists
 from deepwalk_viz.io.limits import check_limit
 from deepwalk_viz.io.options import position_of
-from deepwalk_viz.io.sources import is_workbook, name_of, open_file, parsing, unpack, zip_names
+from deepwalk_viz.io.table.headers import named_ends
+from deepwalk_viz.io.table.rows import BLANK, Rows, rows_from_frame, rows_from_lists
+from deepwalk_viz.io.unpack import is_workbook, name_of, open_file, parsing, unpack, zip_names
 
 _OF_CLASSES = re.compile(r"(?i)label|group|class|categor|communit|cmty|target|\.clu$|\.content$")
 _OF_NODES = re.compile(r"(?i)node|vert(ex|ices)|attribute|people")

@@ -9,14 +9,14 @@ import pandas as pd
 
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.io import archive
+from deepwalk_viz.io import saved_run as archive
 from deepwalk_viz.io.classes import with_names
+from deepwalk_viz.io.formats.recognition import list_part
 from deepwalk_viz.io.label_sources import with_labels_from, with_own_labels
 from deepwalk_viz.io.listing import build_graph, merge_spellings
 from deepwalk_viz.io.options import FORMATS, LABEL_FORMATS, SPELLINGS, LabelOptions, Options
 from deepwalk_viz.io.parts import Part, graph_part, open_parts
-from deepwalk_viz.io.readers.recognition import list_part
-from deepwalk_viz.io.sources import PASTED, name_of, naming
+from deepwalk_viz.io.unpack import PASTED, name_of, naming
 from deepwalk_viz.params import one_of
 
 

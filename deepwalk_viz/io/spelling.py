@@ -54,3 +54,12 @@ def lookalikes(texts: pd.Index, what: str) -> list[str]:
         f"Some {what} are nearly the same ({len(repeats):,} in all), such as {one!r} and "
         f"{other!r}. They stay apart.{cure if what == 'ids' and typed.has_duplicates else ''}"
     ]
+
+
+def spreadsheet_safe(texts: pd.Series) -> pd.Series:
+    """Put an apostrophe before what a spreadsheet would take for a formula.
+
+    Text that begins with an apostrophe gets one too, so `str.removeprefix("'")` undoes it exactly.
+    """
+    risky = texts.str.match(r"\s*[=+@＝＋－＠-]|['\t\r\n]") & ~texts.str.fullmatch(r"-[0-9]+")
+    return texts.mask(risky, "'" + texts)

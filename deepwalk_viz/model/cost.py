@@ -9,8 +9,8 @@ import psutil
 from deepwalk_viz.cores import cores
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.model.simd import LANES
-from deepwalk_viz.model.tables import NOISE_NODES, row_width
+from deepwalk_viz.model.fast.simd import LANES
+from deepwalk_viz.model.fast.tables import NOISE_NODES, row_width
 from deepwalk_viz.model.walks import Walker
 from deepwalk_viz.params import Params
 

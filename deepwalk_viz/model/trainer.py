@@ -5,8 +5,8 @@ import numpy as np
 from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model import cost
-from deepwalk_viz.model.crew import Crew
-from deepwalk_viz.model.tables import Tables
+from deepwalk_viz.model.fast.parallel import Crew
+from deepwalk_viz.model.fast.tables import Tables
 from deepwalk_viz.model.tree import huffman_tree, stumps
 from deepwalk_viz.model.walks import Walker
 from deepwalk_viz.params import Params

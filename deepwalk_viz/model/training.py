@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from deepwalk_viz.cores import ShouldStop
+from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model.cost import check_fits
-from deepwalk_viz.model.reference import GensimTrainer
+from deepwalk_viz.model.gensim_trainer import GensimTrainer
 from deepwalk_viz.model.trainer import Trainer
 from deepwalk_viz.params import Params, whole_number
-from deepwalk_viz.run import Run
 
 
 def train(
@@ -22,7 +22,7 @@ def train(
     snapshots: int = 30,
     should_stop: ShouldStop = None,
     on_progress: Callable[[float], object] | None = None,
-) -> Iterator[Run]:
+) -> Iterator[Embedding]:
     """Yield up to `snapshots` runs: untrained first, then densest early, and the finished one last.
 
     Neither snapshots nor callbacks change the result. A stopped run ends on what it has learnt.
@@ -40,7 +40,9 @@ def train(
     while trainer.done < total and not (should_stop and should_stop()):
         if len(due) and trainer.done >= due[0]:
             due = due[due > trainer.done]
-            yield Run(graph, params, trainer.phi.copy(), trained, trainer.done, total, seconds)
+            yield Embedding(
+                graph, params, trainer.phi.copy(), trained, trainer.done, total, seconds
+            )
         started = time.perf_counter()
         trainer.advance()
         seconds += time.perf_counter() - started
@@ -48,9 +50,9 @@ def train(
             on_progress(trainer.done / total)
 
     vectors = np.ascontiguousarray(trainer.phi)
-    yield Run(graph, params, vectors, trained, trainer.done, total, seconds, trainer.state)
+    yield Embedding(graph, params, vectors, trained, trainer.done, total, seconds, trainer.state)
 
 
-def fit(graph: Graph, params: Params, should_stop: ShouldStop = None) -> Run:
+def fit(graph: Graph, params: Params, should_stop: ShouldStop = None) -> Embedding:
     """Train to the end, with no snapshots on the way."""
     return next(train(graph, params, snapshots=1, should_stop=should_stop))

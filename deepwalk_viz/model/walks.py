@@ -9,7 +9,7 @@ from scipy import sparse
 from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph, check_graph
-from deepwalk_viz.params import LIMITS, Params
+from deepwalk_viz.params import RANGES, Params
 
 MAX_SAMPLED_STEPS = 2**30  # 4 GB; only `sample_walks` holds all walks at once
 STEP, RADIUS, NOISE = 0, 1, 2  # independent random streams within a walk
@@ -122,7 +122,7 @@ def transition_matrix(edges: sparse.csr_array) -> sparse.csr_array:
 
 def _pieces(sequences: np.ndarray) -> np.ndarray:
     """The start and length of each observed walk; one longer than any sampled walk is cut up."""
-    longest = LIMITS["walk_length"][1]
+    longest = RANGES["walk_length"][1]
     ends = np.flatnonzero(sequences < 0)
     starts = np.r_[0, ends[:-1] + 1]
     counts = -((starts - ends) // longest)

@@ -9,15 +9,15 @@ from typing import Any
 import ipywidgets as widgets
 import plotly.graph_objects as go
 
-from deepwalk_viz.analysis.live import LiveRun, is_small
-from deepwalk_viz.analysis.scores.scoring import F1
-from deepwalk_viz.api import Embedding
 from deepwalk_viz.cores import in_background
+from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError
+from deepwalk_viz.evaluation.scoring import F1
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.live.run import LiveRun, is_small
 from deepwalk_viz.model.cost import check_fits
 from deepwalk_viz.notebook.components import Scatter, WalkPlayer
-from deepwalk_viz.params import LIMITS, PARAMETERS, Params
+from deepwalk_viz.params import PARAMETERS, RANGES, Params
 from deepwalk_viz.views import live as views
 from deepwalk_viz.views.theme import PLOTLY_CONFIG
 from deepwalk_viz.views.walk_player import walk_player_data
@@ -42,7 +42,7 @@ class Playground(widgets.VBox):
         self._error: Exception | None = None
 
         self.controls = {name: self._slider(name) for name in PARAMETERS}
-        low, high = LIMITS["seed"]
+        low, high = RANGES["seed"]
         self.controls["seed"] = widgets.BoundedIntText(
             params.seed, min=low, max=high, description="Seed", layout={"width": "170px"}
         )
@@ -68,7 +68,7 @@ class Playground(widgets.VBox):
             _column(320, self._caption, self._scatter),
             _column(CHART_WIDTH, self._score, self._chart, grow=0),
         ]
-        if self._live.backdrop.split is None:
+        if self._live.subset.split is None:
             panels[-1].children = [self._score]
         wrap = {"flex_flow": "row wrap", "grid_gap": "10px"}
         super().__init__([widgets.HBox(row, layout=wrap) for row in (sliders, actions, panels)])
@@ -77,8 +77,7 @@ class Playground(widgets.VBox):
     @property
     def embedding(self) -> Embedding | None:
         """The newest snapshot, or None before the first run."""
-        run = self._live.run
-        return Embedding(**vars(run)) if run else None
+        return self._live.run
 
     @property
     def f1(self) -> F1 | None:
@@ -181,7 +180,7 @@ class Playground(widgets.VBox):
             self._progress.value = self._timing[1]
             self._progress.layout.display = None if busy else "none"
             self._status.value = self._describe(busy)
-            state = (live, live.pictures, live.scores, live.backdrop.filled, busy)
+            state = (live, live.pictures, live.scores, live.subset.filled, busy)
             if state == self._drawn:
                 return
             self._drawn = state

@@ -7,7 +7,7 @@ import streamlit as st
 
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.io.samples import SAMPLES, Sample, load_sample
-from deepwalk_viz.params import CHOICES, LIMITS, PARAMETERS, PRESETS, make_params
+from deepwalk_viz.params import CHOICES, PARAMETERS, PRESETS, RANGES, make_params
 from deepwalk_viz.ui import state
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.widgets import mirror
@@ -80,7 +80,7 @@ def presets() -> None:
 
 
 def seed_input() -> None:
-    (low, high), seed = LIMITS["seed"], state.current_params().seed
+    (low, high), seed = RANGES["seed"], state.current_params().seed
     hint = "The same seed gives the same result."
     st.number_input("Seed", low, high, seed, help=hint, **_bound("seed"))
 

@@ -8,16 +8,16 @@ from pathlib import PurePath
 import numpy as np
 import streamlit as st
 
-from deepwalk_viz.analysis.scores.scoring import can_score
-from deepwalk_viz.analysis.script import python_lines
-from deepwalk_viz.analysis.space import umap_process
-from deepwalk_viz.analysis.space.projection import project
-from deepwalk_viz.exports import FORMATS, NO_WALKS, Results
-from deepwalk_viz.run import Run
+from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.evaluation.scoring import can_score
+from deepwalk_viz.explore import umap_process
+from deepwalk_viz.explore.projection import project
+from deepwalk_viz.export.formats import EXPORTS, NO_WALKS, Results
+from deepwalk_viz.export.script import python_lines
 from deepwalk_viz.ui import state
 
-MOST_WALK_STEPS = 50_000_000  # a download is held in memory; `save` streams any number
-MOST_FOR_UMAP = 50_000
+MAX_WALK_STEPS = 50_000_000  # a download is held in memory; `save` streams any number
+MAX_FOR_UMAP = 50_000
 
 
 def export_menu() -> None:
@@ -33,20 +33,20 @@ def export_menu() -> None:
             _downloads(run)
 
 
-def _downloads(run: Run) -> None:
+def _downloads(run: Embedding) -> None:
     live = state.current_live()
     assert live is not None
-    by_umap = len(run.nodes) <= MOST_FOR_UMAP and umap_process.ready()
+    by_umap = len(run.nodes) <= MAX_FOR_UMAP and umap_process.ready()
     stem = re.sub(r"\W+", "-", PurePath(run.graph.title).stem).strip("-").lower()[:60] or "graph"
 
     def content(format: str) -> bytes:
         run = live.run  # the newest snapshot at the moment of the click
         assert run is not None
-        results = Results(run, positions(run)) if FORMATS[format].has_positions else Results(run)
-        FORMATS[format].write(results, file := BytesIO())
+        results = Results(run, positions(run)) if EXPORTS[format].has_positions else Results(run)
+        EXPORTS[format].write(results, file := BytesIO())
         return file.getvalue()
 
-    def positions(run: Run) -> np.ndarray:
+    def positions(run: Embedding) -> np.ndarray:
         """The picture on the screen, if it shows this run and every node of it."""
         if (shown := live.points_of(run)) is not None:
             return shown
@@ -55,7 +55,7 @@ def _downloads(run: Run) -> None:
     if not live.ended:
         st.caption("Training is under way: a file holds what has been learnt when you click.")
     with st.grid(2, min_column_width=190, gap="xsmall"):
-        for format, entry in FORMATS.items():
+        for format, entry in EXPORTS.items():
             obstacle = _obstacle(run, format)
             st.download_button(
                 entry.title,
@@ -69,11 +69,11 @@ def _downloads(run: Run) -> None:
     st.code(python_lines(run), wrap_lines=True)
 
 
-def _obstacle(run: Run, format: str) -> str | None:
+def _obstacle(run: Embedding, format: str) -> str | None:
     if format == "excel" and not can_score(run.graph.labels):
         return "Predictions need labelled nodes to learn from."
     if format == "walks" and run.newcomers is not None:
         return NO_WALKS
-    if format == "walks" and run.walks_total * run.params.walk_length > MOST_WALK_STEPS:
+    if format == "walks" and run.walks_total * run.params.walk_length > MAX_WALK_STEPS:
         return "Too many for a download. In Python, `embedding.save('out.walks')` writes them."
     return None

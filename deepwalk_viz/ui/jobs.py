@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from deepwalk_viz.cores import ShouldStop
-from deepwalk_viz.ui.job_queue import Job, JobQueue, Task, Work
+from deepwalk_viz.live.jobs import Job, JobQueue, Task, Work
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import current_visit
 from deepwalk_viz.views.wording import duration
@@ -144,7 +144,7 @@ def keep_going(works: dict[str, tuple[Key, Work, int]]) -> list[Any]:
     return [result for job in jobs.values() for result in job.results]
 
 
-def soon(key: Key, compute: Callable[[Task], Any], label: str, patience: float = 0.15) -> Any:
+def job_result(key: Key, compute: Callable[[Task], Any], label: str, patience: float = 0.15) -> Any:
     """One value from the background, or None, under a line of progress, while it is on its way.
 
     A value that takes under `patience` seconds comes with the page, and no progress bar flashes.

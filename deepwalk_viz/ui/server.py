@@ -11,7 +11,7 @@ import streamlit as st
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
-from deepwalk_viz.analysis.space import umap_process
+from deepwalk_viz.explore import umap_process
 from deepwalk_viz.files import project_folder
 from deepwalk_viz.ui import jobs
 from deepwalk_viz.ui.shell import main, show_error

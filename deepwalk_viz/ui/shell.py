@@ -7,8 +7,8 @@ import streamlit as st
 
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.files import project_folder
+from deepwalk_viz.live.jobs import UNEXPECTED
 from deepwalk_viz.ui import address
-from deepwalk_viz.ui.job_queue import UNEXPECTED
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import current_visit, remember
 

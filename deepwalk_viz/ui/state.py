@@ -9,15 +9,15 @@ from weakref import WeakValueDictionary
 
 import streamlit as st
 
-from deepwalk_viz.analysis.live import LiveRun, is_small
+from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.samples import SAMPLES, load_sample
+from deepwalk_viz.live.jobs import Job, Task
+from deepwalk_viz.live.run import LiveRun, is_small
 from deepwalk_viz.model.cost import check_fits, estimate
 from deepwalk_viz.params import Params
-from deepwalk_viz.run import Run
 from deepwalk_viz.ui import jobs
-from deepwalk_viz.ui.job_queue import Job, Task
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import current_visit
 from deepwalk_viz.views import live as views
@@ -71,19 +71,19 @@ def current_live() -> LiveRun | None:
     return current_visit().current_live()
 
 
-def current_run() -> Run | None:
+def current_run() -> Embedding | None:
     """The newest snapshot on the current graph."""
     live = current_live()
     return live.run if live else None
 
 
-def set_run(run: Run) -> None:
+def set_run(run: Embedding) -> None:
     """Make a run from elsewhere current, with its graph and settings."""
     graph = _shared(run.graph)
     current_visit().set_run(replace(run, graph=graph), _sample_name(graph))
 
 
-def run_history() -> list[Run]:
+def run_history() -> list[Embedding]:
     """This visit's runs that have ended, on any graph, oldest first."""
     lives = [*current_visit().history, *filter(None, [current_visit().ended_live()])]
     return [live.run for live in dict.fromkeys(lives) if live.run]
@@ -129,7 +129,7 @@ def train_if_small() -> None:
             start_training()
 
 
-def require_run() -> Run:
+def require_run() -> Embedding:
     """A run on the current graph that has ended. Without one, train or offer to, and stop there."""
     train_if_small()
     live = current_visit().ended_live()

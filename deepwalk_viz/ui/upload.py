@@ -9,10 +9,10 @@ import streamlit as st
 
 from deepwalk_viz.errors import KEYWORD_HINT, InputError
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.io.archive import holds_run, load_run
 from deepwalk_viz.io.parts import open_parts
 from deepwalk_viz.io.read import read_graph
-from deepwalk_viz.io.sources import PASTED
+from deepwalk_viz.io.saved_run import holds_run, load_run
+from deepwalk_viz.io.unpack import PASTED
 from deepwalk_viz.report import Report
 from deepwalk_viz.ui import shell, state
 from deepwalk_viz.ui.text import plain

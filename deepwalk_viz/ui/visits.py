@@ -10,16 +10,16 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from deepwalk_viz.analysis.live import LiveRun
+from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.live.cache import SizedCache, size_of
+from deepwalk_viz.live.jobs import Job
+from deepwalk_viz.live.run import LiveRun
 from deepwalk_viz.params import Params
-from deepwalk_viz.run import Run
-from deepwalk_viz.ui.job_queue import Job
-from deepwalk_viz.ui.shelf import Shelf, size_of
 
 HISTORY_RUNS, HISTORY_BYTES = 20, 64 * 2**20
 
-_visits = Shelf(budget=128 * 2**20)  # an open tab holds its own visit, whatever the budget
+_visits = SizedCache(budget=128 * 2**20)  # an open tab holds its own visit, whatever the budget
 
 
 @dataclass(eq=False)
@@ -81,7 +81,7 @@ class Visit:
             self.live = None
         self.graph, self.sample = graph, sample
 
-    def set_run(self, run: Run, sample: str | None) -> None:
+    def set_run(self, run: Embedding, sample: str | None) -> None:
         self.set_graph(run.graph, sample)
         self.retire_run()
         self.forget("train")

@@ -8,8 +8,8 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from deepwalk_viz.analysis.scores.verdict import Verdict
-from deepwalk_viz.io.export import csv_bytes
+from deepwalk_viz.evaluation.verdict import Verdict
+from deepwalk_viz.export.writers import csv_bytes
 
 PERCENT = st.column_config.NumberColumn(format="percent", step=0.001, alignment="left")
 

@@ -11,8 +11,8 @@ from deepwalk_viz.views.scatter import Scale
 
 Colouring = Labels | Scale | None
 
-MOST_CATEGORIES = 60
-MOST_CODES = 10  # with no more different numbers than this, they are taken to be codes
+MAX_CATEGORIES = 60
+MAX_CODES = 10  # with no more different numbers than this, they are taken to be codes
 
 
 def by_degree(graph: Graph) -> Scale:
@@ -39,10 +39,10 @@ def by_attribute(cells: pd.Series) -> Colouring:
     sizes = filled.value_counts()
     numbers = pd.to_numeric(cells.where(cells != ""), errors="coerce")
     # A few cells such as "n/a" do not make a column of numbers into categories.
-    if numbers.nunique() > MOST_CODES and numbers.count() >= 0.8 * len(filled):
+    if numbers.nunique() > MAX_CODES and numbers.count() >= 0.8 * len(filled):
         return Scale(str(cells.name), numbers.to_numpy(float, na_value=np.nan))
-    if len(sizes) > MOST_CATEGORIES:
-        kept = sizes.index[: MOST_CATEGORIES - 1]
+    if len(sizes) > MAX_CATEGORIES:
+        kept = sizes.index[: MAX_CATEGORIES - 1]
         filled = filled.where(filled.isin(kept), f"({len(sizes) - len(kept):,} rarer values)")
     labels = make_labels(len(cells), filled.index.to_numpy(), filled)
     return labels or Labels.one_each((), np.full(len(cells), -1))

@@ -4,13 +4,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from deepwalk_viz.analysis.sampling import sample
-from deepwalk_viz.analysis.space.comparison import Comparison
-from deepwalk_viz.analysis.space.geometry import FURTHER
-from deepwalk_viz.graph import Graph
+from deepwalk_viz.explore.comparison import Comparison
+from deepwalk_viz.explore.geometry import FURTHER
+from deepwalk_viz.graph import Graph, sample_rows
 from deepwalk_viz.views import theme
 
-MOST_DOTS, DEGREE_BINS = 3_000, 12
+MAX_DOTS, DEGREE_BINS = 3_000, 12
 DASHED = {"color": theme.MUTED, "dash": "dot", "width": 1.5}
 
 
@@ -76,7 +75,9 @@ def length_dots(graph: Graph, table: pd.DataFrame) -> go.Figure:
         yaxis={"title": "Length of the vector", "rangemode": "tozero"},
     )
     # Hubs are rare and are what the chart is about, so the largest are always in the sample.
-    rows = np.union1d(sample(table.index.to_numpy(), MOST_DOTS), table.degree.nlargest(30).index)
+    rows = np.union1d(
+        sample_rows(table.index.to_numpy(), MAX_DOTS), table.degree.nlargest(30).index
+    )
     few = len(rows) < 500
     figure.add_scatter(
         x=table.degree[rows],

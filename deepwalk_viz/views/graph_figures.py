@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
-from deepwalk_viz.run import Run
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.colouring import main_class
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 HEIGHT = 260
-MOST_NAMED, MOST_BARS, MOST_IN_LEGEND = 25, 50, 60
+MAX_NAMED, MAX_BARS, MAX_IN_LEGEND = 25, 50, 60
 
 
 def _figure(x_title: str, y_title: str, **layout: Any) -> "go.Figure":
@@ -64,7 +64,7 @@ def component_sizes(sizes: np.ndarray) -> "go.Figure":
 
 def class_balance(labels: Labels) -> "go.Figure":
     """The size of each class, the largest first."""
-    order = labels.largest(MOST_BARS)
+    order = labels.largest(MAX_BARS)
     names = [labels.classes[index] for index in order]
     ticks = [theme.shortened(name) for name in names]
     shown = f"The {len(order)} largest of {len(labels.classes):,}"
@@ -74,8 +74,8 @@ def class_balance(labels: Labels) -> "go.Figure":
         "hoverinfo": "text",
     }
     places = list(range(len(order)))
-    if len(order) > MOST_NAMED:  # too many to name; hovering does
-        title = shown if len(labels.classes) > MOST_BARS else "Classes, the largest first"
+    if len(order) > MAX_NAMED:  # too many to name; hovering does
+        title = shown if len(labels.classes) > MAX_BARS else "Classes, the largest first"
         figure = _figure(title, "Nodes", xaxis={"showticklabels": False})
         return figure.add_bar(x=places, y=labels.sizes[order], **bars)
     axis = {"tickvals": places, "ticktext": ticks, "range": [max(len(order), 4) - 0.5, -0.5]}
@@ -84,13 +84,13 @@ def class_balance(labels: Labels) -> "go.Figure":
     return figure.add_bar(x=labels.sizes[order], y=places, orientation="h", **bars)
 
 
-def embedding_figure(run: Run, points: np.ndarray) -> "go.Figure":
+def embedding_figure(run: Embedding, points: np.ndarray) -> "go.Figure":
     """The trained nodes at these points, each in the colour of its rarest class."""
     graph, labels = run.graph, run.graph.labels
     group = main_class(labels, np.arange(len(graph)))
     if labels:
-        group[~np.isin(group, labels.largest(MOST_IN_LEGEND))] = -1
-    rest = "Other" if labels and len(labels.classes) > MOST_IN_LEGEND else "No label"
+        group[~np.isin(group, labels.largest(MAX_IN_LEGEND))] = -1
+    rest = "Other" if labels and len(labels.classes) > MAX_IN_LEGEND else "No label"
     figure = theme.figure(
         title=theme.escape(f"{graph.title}: {run.params}"),
         showlegend=bool(labels),

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from deepwalk_viz.analysis.live import LiveRun
-from deepwalk_viz.analysis.scores.scoring import F1
+from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.evaluation.scoring import F1
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.live.run import LiveRun
 from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.params import PARAMETERS, Params
-from deepwalk_viz.run import Run
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.scatter import Frame, scatter_data
 from deepwalk_viz.views.wording import duration, memory
@@ -43,7 +43,7 @@ def cost(graph: Graph, params: Params) -> str:
     return f"about {duration(needs.seconds)} and {memory(needs.bytes)}"
 
 
-def outcome(run: Run) -> str:
+def outcome(run: Embedding) -> str:
     took = f"{run.seconds:.2f} s" if run.seconds < 10 else duration(run.seconds)
     return f"{run.walks_done:,} walks in {took}"
 
@@ -70,18 +70,18 @@ def embedding_data(live: LiveRun, hint: str = "Training…") -> dict[str, Any]:
     return scatter_data(
         live.graph,
         frames,
-        rows=live.backdrop.plotted,
-        color=live.backdrop.communities,
+        rows=live.subset.plotted,
+        color=live.subset.communities,
         note=embedding_note(live) if frames else hint,
         axes=live.params.dimensions == 2,
     )
 
 
 def embedding_note(live: LiveRun) -> str:
-    plotted, trained = len(live.backdrop.plotted), int(np.count_nonzero(live.graph.degrees))
+    plotted, trained = len(live.subset.plotted), int(np.count_nonzero(live.graph.degrees))
     isolated = len(live.graph) - trained
     notes = []
-    if live.backdrop.communities:
+    if live.subset.communities:
         notes.append("No labels: coloured by detected communities.")
     if plotted < trained:
         notes.append(f"A random sample of {plotted:,} of {trained:,} nodes.")
@@ -97,9 +97,9 @@ def score_texts(live: LiveRun) -> dict[str, str]:
 
 
 def score_note(live: LiveRun) -> str:
-    if live.backdrop.split is None or live.graph.labels is None:
+    if live.subset.split is None or live.graph.labels is None:
         return "F1 needs labelled nodes, and this graph has none to test on."
-    train, test = map(len, live.backdrop.split)
+    train, test = map(len, live.subset.split)
     labelled = len(live.graph.labels.labelled)
     sampled = f", sampled from {labelled:,}" if train + test < labelled else ""
     return f"Given {train:,} labelled nodes, tested on {test:,} more{sampled}."
@@ -112,7 +112,7 @@ def score_figure(live: LiveRun, previous: LiveRun | None = None) -> dict[str, An
     has the same traces, some perhaps empty, so that it can be updated in place.
     """
     longest = max(run.params.walks_per_node for run in (live, previous) if run)
-    baselines, curves = live.backdrop.baselines, []
+    baselines, curves = live.subset.baselines, []
     for name, (label, color, dash) in BASELINES.items():
         level = [(x, baselines[name]) for x in (0.0, longest) if name in baselines]
         curves.append((label, level, "lines", {"color": color, "width": 1.5, "dash": dash}))

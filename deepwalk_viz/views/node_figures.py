@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from deepwalk_viz.analysis.space.surroundings import MOST_HOPS, Surroundings
+from deepwalk_viz.explore.surroundings import MAX_HOPS, Surroundings
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import count
 from deepwalk_viz.views import theme
-from deepwalk_viz.views.colouring import MOST_CATEGORIES, Colouring, main_class, node_marks
+from deepwalk_viz.views.colouring import MAX_CATEGORIES, Colouring, main_class, node_marks
 from deepwalk_viz.views.scatter import Scale
 from deepwalk_viz.views.theme import BARE, segments
 
-MOST_BARS = 8
+MAX_BARS = 8
 _VALUE = "%{text}: %{customdata:,.6~g}<extra></extra>"
 
 
@@ -65,7 +65,7 @@ def cloud(
         add(slice(None), {"color": theme.PLAIN})
     else:
         main = main_class(color, rows)
-        shown = np.intersect1d(color.largest(MOST_CATEGORIES), main)
+        shown = np.intersect1d(color.largest(MAX_CATEGORIES), main)
         for index in shown:
             add(
                 main == index,
@@ -136,7 +136,7 @@ def _about(graph: Graph, around: Surroundings, place: int) -> str:
     row, hops = around.drawn[place], int(around.hops[place])
     lines = [graph.display_names[row], *(graph.labels.of(row)[:5] if graph.labels else [])]
     if row != around.row:
-        far = count(hops, "hop") if hops > 0 else f"not within {MOST_HOPS} hops"
+        far = count(hops, "hop") if hops > 0 else f"not within {MAX_HOPS} hops"
         lines.append(f"{far}, similarity {around.cosines[row]:.2f}")
     return "<br>".join(map(theme.escape, lines))
 
@@ -144,7 +144,7 @@ def _about(graph: Graph, around: Surroundings, place: int) -> str:
 def class_mix(labels: Labels, rows: np.ndarray) -> go.Figure:
     """The share of these rows in their commonest classes, beside that of the whole graph."""
     sizes = np.bincount(labels.matrix[rows].indices, minlength=len(labels.classes))
-    order = np.argsort(-sizes, kind="stable")[: min(MOST_BARS, np.count_nonzero(sizes))]
+    order = np.argsort(-sizes, kind="stable")[: min(MAX_BARS, np.count_nonzero(sizes))]
     places, shares = list(range(len(order))), sizes[order] / len(rows)
     overall = labels.sizes[order] / labels.matrix.shape[0]
     ticks = [

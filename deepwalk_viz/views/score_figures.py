@@ -3,10 +3,10 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from deepwalk_viz.analysis.scores.evaluation import METRICS
-from deepwalk_viz.analysis.scores.links import LINK_METHODS
-from deepwalk_viz.analysis.scores.methods import METHODS
 from deepwalk_viz.errors import expect_table
+from deepwalk_viz.evaluation.links import LINK_METHODS
+from deepwalk_viz.evaluation.methods import METHODS
+from deepwalk_viz.evaluation.protocol import METRICS
 from deepwalk_viz.params import one_of
 from deepwalk_viz.views import theme
 
@@ -20,7 +20,7 @@ STYLES = {
     "edge_cluster": ("#56B4E9", "dash", "triangle-down"),
     "netmf": ("#B59A00", "dashdot", "star"),
 }
-MOST_BARS = 40
+MAX_BARS = 40
 
 
 def add_curve(
@@ -87,7 +87,7 @@ def score_curves(scores: pd.DataFrame, metric: str = "micro_f1") -> go.Figure:
 
 def class_bars(per_class: pd.DataFrame) -> go.Figure:
     """F1 of the largest classes, each in its colour, from `break_down`."""
-    shown = per_class.nlargest(MOST_BARS, "nodes")
+    shown = per_class.nlargest(MAX_BARS, "nodes")
     title = f"F1 of the {len(shown)} largest classes" if len(shown) < len(per_class) else "F1"
     figure = theme.figure(
         xaxis={"title": title, "tickformat": ".0%", "range": [0, 1], "side": "top"},

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from deepwalk_viz.analysis import layout
+from deepwalk_viz.explore import layout
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model.walks import Walker
 from deepwalk_viz.params import Params, whole_number

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.ui.job_queue import UNEXPECTED, JobQueue, Limits
-from deepwalk_viz.ui.shelf import Shelf, size_of
+from deepwalk_viz.live.cache import SizedCache, size_of
+from deepwalk_viz.live.jobs import UNEXPECTED, JobQueue, Limits
 
 
 @dataclass(eq=False)
@@ -174,7 +174,7 @@ def test_a_failure_is_reported_and_frees_the_queue(make_queue, error, shown):
 
 
 def test_the_shelf_drops_the_oldest_that_nobody_holds():
-    shelf, held = Shelf(budget=2_500_000), np.zeros(10**6, np.uint8)
+    shelf, held = SizedCache(budget=2_500_000), np.zeros(10**6, np.uint8)
     shelf.put("held", held, size_of(held))
     for key in range(5):
         shelf.put(key, np.zeros(10**6, np.uint8), 10**6)

@@ -7,12 +7,12 @@ import pytest
 from scipy import sparse
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis import backdrop
-from deepwalk_viz.analysis import live as pipeline
-from deepwalk_viz.analysis.live import LiveRun
-from deepwalk_viz.analysis.scores.scoring import score_vectors
-from deepwalk_viz.analysis.space import umap_process
-from deepwalk_viz.analysis.space.projection import align
+from deepwalk_viz.evaluation.scoring import score_vectors
+from deepwalk_viz.explore import umap_process
+from deepwalk_viz.explore.projection import align
+from deepwalk_viz.live import run as pipeline
+from deepwalk_viz.live import subset as subset
+from deepwalk_viz.live.run import LiveRun
 from deepwalk_viz.model.training import train
 from deepwalk_viz.params import Params
 from deepwalk_viz.views import live as views
@@ -46,7 +46,7 @@ def test_each_score_is_that_of_its_snapshot_and_watching_changes_nothing(digits,
     runs = list(train(digits, PARAMS, snapshots=pipeline.SNAPSHOTS))
     assert np.array_equal(live.run.vectors, runs[-1].vectors)
     assert list(live.pictures) == list(live.scores) == [run.progress for run in runs]
-    split, baselines = live.backdrop.split, live.backdrop.baselines
+    split, baselines = live.subset.split, live.subset.baselines
     for run in runs:
         assert live.scores[run.progress] == score_vectors(run.vectors, digits.labels, split)
     assert not set(split.train) & set(split.test)
@@ -93,7 +93,7 @@ def test_two_dimensions_show_the_vectors_themselves(digits):
 def test_without_labels_communities_give_colour_but_no_score(compiling):
     live = watched(dw.load_sample("les_miserables"))
     assert "detected communities" in views.embedding_note(live)
-    assert (live.f1, live.backdrop.baselines, live.backdrop.split) == (None, {}, None)
+    assert (live.f1, live.subset.baselines, live.subset.split) == (None, {}, None)
 
 
 def test_isolated_nodes_are_counted_and_scored_but_not_plotted(compiling):
@@ -102,12 +102,12 @@ def test_isolated_nodes_are_counted_and_scored_but_not_plotted(compiling):
     live = watched(replace(karate, adjacency=sparse.csr_array(keep @ karate.adjacency @ keep)))
     assert len(live.pictures[1].points) == 32
     assert "2 isolated nodes left out" in views.embedding_note(live)
-    assert sum(map(len, live.backdrop.split)) == 34
+    assert sum(map(len, live.subset.split)) == 34
 
 
 def test_a_large_graph_is_sampled_and_says_so(digits, compiling, monkeypatch):
-    monkeypatch.setattr(backdrop, "MOST_POINTS", 500)
-    monkeypatch.setattr(backdrop, "MOST_TEST_NODES", 300)
+    monkeypatch.setattr(subset, "MAX_POINTS", 500)
+    monkeypatch.setattr(subset, "MAX_TEST_NODES", 300)
     monkeypatch.setattr(pipeline, "SNAPSHOT_BYTES", 600_000)
     live = watched(replace(digits))
     assert "sample of 500 of 1,797" in views.embedding_note(live)
@@ -129,5 +129,5 @@ def test_the_chart_holds_the_scores_the_baselines_and_the_previous_run(digits, c
     assert list(macro["DeepWalk"].y) == [100 * f1.macro for f1 in live.scores.values()]
     assert macro["Previous run"].y[-1] == 100 * before.f1.macro
     assert macro["Previous run"].customdata[-1] == 1
-    assert macro["Majority"].y[0] == 100 * live.backdrop.baselines["majority"].macro
-    assert macro["Neighbour vote"].y[0] == 100 * live.backdrop.baselines["wvrn"].macro
+    assert macro["Majority"].y[0] == 100 * live.subset.baselines["majority"].macro
+    assert macro["Neighbour vote"].y[0] == 100 * live.subset.baselines["wvrn"].macro

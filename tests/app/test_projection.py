@@ -11,18 +11,18 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis.space import umap_process
-from deepwalk_viz.analysis.space.projection import align, nearest_neighbours, umap_points
+from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.explore import umap_process
+from deepwalk_viz.explore.projection import align, nearest_neighbours, umap_points
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import Params
-from deepwalk_viz.run import Run
 
 
 def run_of(vectors, untrained=()):
     n = len(vectors)
     graph = Graph(tuple(map(str, range(n))), sparse.csr_array((n, n)))
     trained = ~np.isin(np.arange(n), untrained)
-    return Run(graph, Params(), np.float32(vectors), trained, 1, 1, 0.0)
+    return Embedding(graph, Params(), np.float32(vectors), trained, 1, 1, 0.0)
 
 
 def clusters(count=12, size=25):
@@ -117,8 +117,8 @@ def test_waiting_for_the_umap_process_can_be_stopped():
 CONCURRENT = """
 from concurrent.futures import ThreadPoolExecutor
 import numba, numpy as np
-from deepwalk_viz.analysis.space.projection import umap_points
-from deepwalk_viz.analysis.space.umap_process import umap_elsewhere
+from deepwalk_viz.explore.projection import umap_points
+from deepwalk_viz.explore.umap_process import umap_elsewhere
 
 vectors = np.random.default_rng(0).random((600, 8), np.float32)
 with ThreadPoolExecutor(8) as pool:

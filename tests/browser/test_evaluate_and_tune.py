@@ -8,8 +8,8 @@ from scipy import sparse
 from scipy.io import savemat
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis.scores.predictions import predict
-from deepwalk_viz.analysis.scores.verdict import verdict
+from deepwalk_viz.evaluation.predictions import predict
+from deepwalk_viz.evaluation.verdict import verdict
 
 
 def open_tab(page, name):

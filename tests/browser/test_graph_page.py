@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from deepwalk_viz.files import project_folder
-from deepwalk_viz.io.archive import load_run
+from deepwalk_viz.io.saved_run import load_run
 
 EDGES = "from;to;weight;calls\nAnn;=1+1;1;2\n=1+1;<b>x</b>;{};3\n<b>x</b>;Ann;0,5;4\nY;Z;1;1\n"
 LABELS = "id,team,floor\nAnn,red,1\n=1+1,red,2\n<b>x</b>,blue,3\nY,blue,1\n![a](//b.test/c),red,1\n"

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from deepwalk_viz.analysis.tuning import trials
+from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.evaluation.tuning import trials
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.model.training import fit
 from deepwalk_viz.params import Params
-from deepwalk_viz.run import Run
 
 
 @pytest.fixture(scope="session")
@@ -34,7 +34,9 @@ def make_graph():
 @pytest.fixture(scope="session")
 def make_run():
     def make(graph, vectors):
-        return Run(graph, Params(), np.array(vectors, np.float32), graph.degrees > 0, 1, 1, 0.0)
+        return Embedding(
+            graph, Params(), np.array(vectors, np.float32), graph.degrees > 0, 1, 1, 0.0
+        )
 
     return make
 

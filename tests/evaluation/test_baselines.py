@@ -8,12 +8,12 @@ import pytest
 from scipy.linalg import subspace_angles
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis.communities import detect_communities
-from deepwalk_viz.analysis.scores import eigen, features, netmf
-from deepwalk_viz.analysis.scores.baselines import neighbour_vote, score_baseline
-from deepwalk_viz.analysis.scores.evaluation import method_scores
-from deepwalk_viz.analysis.scores.methods import BASELINES
-from deepwalk_viz.analysis.scores.scoring import Split, make_split
+from deepwalk_viz.evaluation import eigen, features, netmf
+from deepwalk_viz.evaluation.baselines import neighbour_vote, score_baseline
+from deepwalk_viz.evaluation.methods import BASELINES
+from deepwalk_viz.evaluation.protocol import method_scores
+from deepwalk_viz.evaluation.scoring import Split, make_split
+from deepwalk_viz.explore.communities import detect_communities
 from deepwalk_viz.params import Params
 
 

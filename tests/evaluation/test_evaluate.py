@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis.results import filled_in
-from deepwalk_viz.analysis.scores import links
-from deepwalk_viz.analysis.scores.breakdown import break_down, label_notes
-from deepwalk_viz.analysis.scores.evaluation import method_scores
-from deepwalk_viz.analysis.scores.predictions import by_confidence, predict, trust
-from deepwalk_viz.analysis.scores.verdict import compare_runs, verdict
+from deepwalk_viz.evaluation import links
+from deepwalk_viz.evaluation.breakdown import break_down, label_notes
+from deepwalk_viz.evaluation.predictions import by_confidence, predict, trust
+from deepwalk_viz.evaluation.protocol import method_scores
+from deepwalk_viz.evaluation.verdict import compare_runs, verdict
+from deepwalk_viz.export.tables import filled_in
 from deepwalk_viz.views import score_figures
 
 QUICK = {"window": 5, "dimensions": 16, "walks_per_node": 10, "walk_length": 20}

@@ -4,8 +4,8 @@ from scipy import sparse
 from scipy.io import savemat
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis.scores import reproduction
-from deepwalk_viz.analysis.scores.reproduction import published, reproduce
+from deepwalk_viz.evaluation import reproduction
+from deepwalk_viz.evaluation.reproduction import published, reproduce
 
 
 @pytest.fixture

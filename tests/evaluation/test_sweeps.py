@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster
 
 import deepwalk_viz as dw
 from benchmarks.graphs import power_law_graph
-from deepwalk_viz.analysis.tuning import search, sweeps, trials
+from deepwalk_viz.evaluation.tuning import search, sweeps, trials
 from deepwalk_viz.params import Params
 from deepwalk_viz.views import sweep_figures
 
@@ -52,7 +52,7 @@ def test_the_table_does_not_depend_on_the_cores(monkeypatch, forget_trials):
     tables = []
     for count in (1, 4):
         forget_trials()
-        for module in ("analysis.tuning.trials", "model.cost"):
+        for module in ("evaluation.tuning.trials", "model.cost"):
             monkeypatch.setattr(f"deepwalk_viz.{module}.cores", lambda count=count: count)
         tables.append(timeless(dw.sweep(graph, GRID, **QUICK)))
     assert tables[0].equals(tables[1])

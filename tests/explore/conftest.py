@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import deepwalk_viz as dw
+from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.params import Params
-from deepwalk_viz.run import Run
 
 
 @pytest.fixture(scope="session")
@@ -24,6 +24,6 @@ def run_with():
         if vectors is None:
             vectors = np.random.default_rng(seed).normal(size=(len(graph), 8))
         params = Params(dimensions=vectors.shape[1])
-        return Run(graph, params, vectors.astype(np.float32), graph.degrees > 0, 1, 1, 0.0)
+        return Embedding(graph, params, vectors.astype(np.float32), graph.degrees > 0, 1, 1, 0.0)
 
     return make

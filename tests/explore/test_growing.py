@@ -11,16 +11,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as some
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis.script import python_lines
-from deepwalk_viz.analysis.space.projection import method_used
-from deepwalk_viz.analysis.space.settling import (
+from deepwalk_viz.explore.newcomers import (
     describe_newcomers,
     example_edges,
     place_among,
     settle,
 )
-from deepwalk_viz.io.archive import load_run, save_run
+from deepwalk_viz.explore.projection import method_used
+from deepwalk_viz.export.script import python_lines
 from deepwalk_viz.io.growing import add_edges
+from deepwalk_viz.io.saved_run import load_run, save_run
 from deepwalk_viz.ui.explore.grow import settling
 from deepwalk_viz.ui.explore.picture import Picture
 

@@ -14,12 +14,12 @@ from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.preprocessing import normalize
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis.results import region_table
-from deepwalk_viz.analysis.scores.predictions import confident_mistakes, predict
-from deepwalk_viz.analysis.space import windows
-from deepwalk_viz.analysis.space.neighbours import find_nodes, highest, most_similar, nearest
-from deepwalk_viz.analysis.space.surroundings import surroundings
-from deepwalk_viz.analysis.space.windows import shared_windows
+from deepwalk_viz.evaluation.predictions import confident_mistakes, predict
+from deepwalk_viz.explore import windows
+from deepwalk_viz.explore.neighbours import find_nodes, highest, most_similar, nearest
+from deepwalk_viz.explore.surroundings import surroundings
+from deepwalk_viz.explore.windows import shared_windows
+from deepwalk_viz.export.tables import region_table
 from deepwalk_viz.io.growing import add_edges
 from deepwalk_viz.model.walks import Walker
 from deepwalk_viz.views import colouring, node_figures
@@ -158,7 +158,7 @@ def test_an_attribute_is_a_scale_or_classes():
     assert [colour("2", "", "10", "2").of(row) for row in range(4)] == [["2"], [], ["10"], ["2"]]
     assert colour("", "").classes == ()
     many = colour("common", "common", *(f"name {number}" for number in range(500)))
-    assert len(many.classes) == colouring.MOST_CATEGORIES and many.of(0) == ["common"]
+    assert len(many.classes) == colouring.MAX_CATEGORIES and many.of(0) == ["common"]
 
 
 def test_names_stay_text_in_figures(run_with):

@@ -8,8 +8,8 @@ from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.neighbors import NearestNeighbors
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis.space import geometry
-from deepwalk_viz.analysis.space.comparison import both_runs, compare
+from deepwalk_viz.explore import geometry
+from deepwalk_viz.explore.comparison import both_runs, compare
 
 
 def neighbour_sets(points, count, metric="cosine"):

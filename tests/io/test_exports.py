@@ -16,15 +16,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
-from deepwalk_viz.analysis.results import result_table
-from deepwalk_viz.analysis.script import python_lines
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.exports import FORMATS, save_results
-from deepwalk_viz.io import export
-from deepwalk_viz.io.archive import load_run
+from deepwalk_viz.export import writers
+from deepwalk_viz.export.formats import EXPORTS, save_results
+from deepwalk_viz.export.script import python_lines
+from deepwalk_viz.export.tables import result_table
 from deepwalk_viz.io.components import largest_component
 from deepwalk_viz.io.read import read_graph
 from deepwalk_viz.io.samples import load_sample
+from deepwalk_viz.io.saved_run import load_run
 from deepwalk_viz.model.training import fit
 from deepwalk_viz.model.walks import sample_walks
 from deepwalk_viz.params import Params
@@ -83,11 +83,11 @@ def test_csv(run, save):
 @settings(derandomize=True, deadline=None, max_examples=50)
 @given(st.lists(st.text("'=+-@ 1a%20\t\n\",é", min_size=1), min_size=1))
 def test_any_id_can_be_recovered(ids):
-    data = export.csv_bytes(pd.DataFrame({"id": ids, "n": 0}))
+    data = writers.csv_bytes(pd.DataFrame({"id": ids, "n": 0}))
     cells = pd.read_csv(BytesIO(data), dtype=str, keep_default_na=False).id
     assert cells.str.removeprefix("'").tolist() == ids
     assert not any(re.match(r"\s*([=+@]|-(?!\d+$))", cell) for cell in cells)
-    assert [unquote(word) for word in " ".join(export.as_words(ids)).split()] == ids
+    assert [unquote(word) for word in " ".join(writers.as_words(ids)).split()] == ids
 
 
 def test_parquet(run, save):
@@ -199,7 +199,7 @@ def test_a_failed_write_leaves_the_old_file(save, tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     before = save("out.csv").read_bytes()
-    monkeypatch.setitem(FORMATS, "csv", replace(FORMATS["csv"], write=fill_the_disk))
+    monkeypatch.setitem(EXPORTS, "csv", replace(EXPORTS["csv"], write=fill_the_disk))
     with pytest.raises(InputError, match="No space left"):
         save("out.csv")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]

@@ -8,10 +8,10 @@ from scipy.sparse import csgraph
 from sklearn.metrics import f1_score
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis.lesson import limits, marks, material, sentences, softmax
-from deepwalk_viz.analysis.lesson.recording import moment, record, window_chances
-from deepwalk_viz.analysis.scores.reproduction import published
-from deepwalk_viz.analysis.scores.scoring import make_split, score_vectors
+from deepwalk_viz.evaluation.reproduction import published
+from deepwalk_viz.evaluation.scoring import make_split, score_vectors
+from deepwalk_viz.lesson import limits, marks, material, sentences, softmax
+from deepwalk_viz.lesson.recording import moment, record, window_chances
 from deepwalk_viz.params import Params
 
 KARATE = dw.load_sample("karate")

@@ -13,8 +13,8 @@ from numba import njit
 from scipy.special import expit
 
 import deepwalk_viz as dw
-from deepwalk_viz.model import simd
-from deepwalk_viz.model.tables import Tables
+from deepwalk_viz.model.fast import simd
+from deepwalk_viz.model.fast.tables import Tables
 from deepwalk_viz.model.tree import huffman_tree, stumps
 from deepwalk_viz.model.walks import Walker
 from deepwalk_viz.params import Params

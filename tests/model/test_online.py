@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis.scores.scoring import Split, score_vectors
-from deepwalk_viz.model.online import grow
+from deepwalk_viz.evaluation.scoring import Split, score_vectors
+from deepwalk_viz.model.update import grow
 
 QUICK = {"walks_per_node": 5, "dimensions": 32}
 

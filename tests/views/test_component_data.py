@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.spatial.distance import pdist
 
 import deepwalk_viz as dw
-from deepwalk_viz.analysis import layout
+from deepwalk_viz.explore import layout
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model.walks import Walker
 from deepwalk_viz.params import Params

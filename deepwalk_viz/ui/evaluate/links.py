@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from deepwalk_viz.analysis.scores.links import link_scores, link_verdict
+from deepwalk_viz.evaluation.links import link_scores, link_verdict
 from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.ui import jobs, state
 from deepwalk_viz.ui.components import chart

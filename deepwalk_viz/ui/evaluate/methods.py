@@ -4,22 +4,22 @@ from typing import Any
 
 import streamlit as st
 
-from deepwalk_viz.analysis.scores.audit import audit, can_audit
-from deepwalk_viz.analysis.scores.baselines import VOTERS
-from deepwalk_viz.analysis.scores.breakdown import fair_fraction
-from deepwalk_viz.analysis.scores.evaluation import (
+from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.errors import InputError
+from deepwalk_viz.evaluation.audit import audit, can_audit
+from deepwalk_viz.evaluation.baselines import VOTERS
+from deepwalk_viz.evaluation.breakdown import fair_fraction
+from deepwalk_viz.evaluation.methods import METHODS, check_method_fits, method_cost
+from deepwalk_viz.evaluation.protocol import (
     PAPER_FRACTIONS,
     method_scores,
     percent,
 )
-from deepwalk_viz.analysis.scores.methods import METHODS, check_method_fits, method_cost
-from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.live.jobs import Work
 from deepwalk_viz.params import Params
-from deepwalk_viz.run import Run
 from deepwalk_viz.ui import jobs
-from deepwalk_viz.ui.job_queue import Work
-from deepwalk_viz.ui.jobs import UNASKED_SECONDS, counted, latest_job, soon
+from deepwalk_viz.ui.jobs import UNASKED_SECONDS, counted, job_result, latest_job
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views.wording import duration, memory
 
@@ -28,10 +28,10 @@ REPEATS = (1, 3, 10)
 AUDITED_CELLS = 1_000_000  # labelled nodes x classes; scikit-learn takes a second or so for these
 
 
-def second_opinion(run: Run, fraction: float) -> None:
+def second_opinion(run: Embedding, fraction: float) -> None:
     if run.graph.labels is None or not can_audit(run.graph.labels, AUDITED_CELLS):
         return
-    both = soon(("audit", run, fraction), lambda _: audit(run, fraction), "Checking")
+    both = job_result(("audit", run, fraction), lambda _: audit(run, fraction), "Checking")
     if both is not None:
         theirs, ours = (f"{micro:.1%} and {macro:.1%}" for micro, macro in both.to_numpy())
         st.caption(
@@ -40,13 +40,13 @@ def second_opinion(run: Run, fraction: float) -> None:
         )
 
 
-def usual_repeats(run: Run) -> int:
+def usual_repeats(run: Embedding) -> int:
     """The paper's ten, unless the graph is so large that they would take minutes."""
     each = method_cost("deepwalk", run.graph, run.params, len(PAPER_FRACTIONS)).seconds
     return max(repeats for repeats in REPEATS if repeats == 1 or repeats * each < 60)
 
 
-def protocol(run: Run) -> tuple[tuple[float, ...], float, int]:
+def protocol(run: Embedding) -> tuple[tuple[float, ...], float, int]:
     """Folded controls: the labelled shares, the one for the verdict, and the number of splits."""
 
     def remembered(name: str) -> dict[str, Any]:
@@ -62,7 +62,7 @@ def protocol(run: Run) -> tuple[tuple[float, ...], float, int]:
     return fractions, fraction, repeats
 
 
-def chosen_jobs(run: Run, fractions: tuple[float, ...], repeats: int) -> dict[str, Any]:
+def chosen_jobs(run: Embedding, fractions: tuple[float, ...], repeats: int) -> dict[str, Any]:
     """A tick box for each baseline, with its cost. Returns what `keep_going` is to run."""
     graph, splits, works = run.graph, len(fractions) * repeats, {}
     for name, method in METHODS.items():
@@ -100,7 +100,7 @@ def scoring_job(
     params: Params,
     fractions: tuple[float, ...],
     repeats: int,
-    run: Run | None = None,
+    run: Embedding | None = None,
 ) -> tuple[jobs.Key, Work, int]:
     """The key, work and memory to score one method. A baseline's job outlasts a new run."""
     depends_on = {"deepwalk": run, "netmf": (params.window, params.dimensions)}.get(name)

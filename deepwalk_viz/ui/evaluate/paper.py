@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import streamlit as st
 
-from deepwalk_viz.analysis.scores import reproduction
-from deepwalk_viz.analysis.scores.evaluation import METRICS, Row
+from deepwalk_viz.evaluation import reproduction
+from deepwalk_viz.evaluation.protocol import METRICS, Row
 from deepwalk_viz.io.samples import SAMPLES
+from deepwalk_viz.live.jobs import Task
 from deepwalk_viz.ui import jobs
-from deepwalk_viz.ui.job_queue import Task
 from deepwalk_viz.ui.jobs import counted, latest_job
 from deepwalk_viz.ui.widgets import download, show_table
 from deepwalk_viz.views.wording import memory

@@ -5,12 +5,12 @@ from io import BytesIO
 import pandas as pd
 import streamlit as st
 
-from deepwalk_viz.analysis.results import filled_in
-from deepwalk_viz.analysis.scores.predictions import by_confidence, predict, trust
-from deepwalk_viz.io.export import write_excel
+from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.evaluation.predictions import by_confidence, predict, trust
+from deepwalk_viz.export.tables import filled_in
+from deepwalk_viz.export.writers import write_excel
 from deepwalk_viz.report import Tally, count
-from deepwalk_viz.run import Run
-from deepwalk_viz.ui.jobs import soon
+from deepwalk_viz.ui.jobs import job_result
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.widgets import PERCENT, download, show_table
 
@@ -18,8 +18,8 @@ SHOWN_ROWS = 10_000
 LEFT = {"alignment": "left"}
 
 
-def show(run: Run) -> None:
-    table = soon(("predictions", run), lambda _: predict(run), "Predicting")
+def show(run: Embedding) -> None:
+    table = job_result(("predictions", run), lambda _: predict(run), "Predicting")
     if table is None:
         return
     st.info(trust(table), icon=":material/fact_check:")
@@ -44,8 +44,8 @@ def show(run: Run) -> None:
         )
 
 
-def _guesses(run: Run, predictions: pd.DataFrame) -> None:
-    table = soon(("filled in", run), lambda _: filled_in(run, predictions), "Predicting")
+def _guesses(run: Embedding, predictions: pd.DataFrame) -> None:
+    table = job_result(("filled in", run), lambda _: filled_in(run, predictions), "Predicting")
     if table is None:
         return
     guessed, labels = table[table.basis == "guessed"], run.graph.report.labels

@@ -7,30 +7,30 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from deepwalk_viz.analysis.live import is_small
-from deepwalk_viz.analysis.space.comparison import MOST_MEASURED, Comparison, both_runs, compare
-from deepwalk_viz.io.archive import load_run
+from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.explore.comparison import MAX_MEASURED, Comparison, both_runs, compare
+from deepwalk_viz.io.saved_run import load_run
+from deepwalk_viz.live.jobs import Task
+from deepwalk_viz.live.run import is_small
 from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.model.training import train
 from deepwalk_viz.report import count
-from deepwalk_viz.run import Run
 from deepwalk_viz.ui import components, jobs, state
 from deepwalk_viz.ui.explore import projections
 from deepwalk_viz.ui.explore.node_list import node_list
-from deepwalk_viz.ui.explore.picture import KEPT, METHODS
-from deepwalk_viz.ui.job_queue import Task
-from deepwalk_viz.ui.jobs import soon
+from deepwalk_viz.ui.explore.picture import KEPT, PROJECTION_TITLES
+from deepwalk_viz.ui.jobs import job_result
 from deepwalk_viz.ui.widgets import download
 from deepwalk_viz.views.geometry_figures import overlap_bars
 from deepwalk_viz.views.live import cost
 from deepwalk_viz.views.scatter import Frame, Scale, scatter_data
 
 LISTED = 200
-MOST_PAIRS = 2_000_000_000  # a large graph has fewer of its nodes measured, each against all
+MAX_PAIRS = 2_000_000_000  # a large graph has fewer of its nodes measured, each against all
 SOURCES = ("Another seed", "An earlier run", "A saved run")
 
 
-def other_run(run: Run) -> Run | None:
+def other_run(run: Embedding) -> Embedding | None:
     """Let the user choose a run to set against this one."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown("Compare with", width="content")
@@ -46,10 +46,10 @@ def other_run(run: Run) -> Run | None:
     return (_another_seed, _earlier, _saved)[SOURCES.index(source)](run)
 
 
-def _another_seed(run: Run) -> Run | None:
+def _another_seed(run: Embedding) -> Embedding | None:
     graph, params = run.graph, run.params.with_next_seed()
 
-    def work(task: Task) -> Iterator[Run]:
+    def work(task: Task) -> Iterator[Embedding]:
         hooks: dict[str, Any] = {"should_stop": task.should_stop, "on_progress": task.on_progress}
         yield from train(graph, params, snapshots=1, **hooks)
 
@@ -69,7 +69,7 @@ def _another_seed(run: Run) -> Run | None:
     return job.latest
 
 
-def _earlier(run: Run) -> Run | None:
+def _earlier(run: Embedding) -> Embedding | None:
     numbered = enumerate(state.run_history(), 1)
     runs = {f"{n}. {other.graph.title}: {_settings(other)}": other for n, other in numbered}
     runs = {name: other for name, other in reversed(runs.items()) if other is not run}
@@ -81,41 +81,41 @@ def _earlier(run: Run) -> Run | None:
     return runs[st.selectbox("Earlier run", runs, label_visibility="collapsed")]
 
 
-def _saved(_run: Run) -> Run | None:
+def _saved(_run: Embedding) -> Embedding | None:
     file = st.file_uploader("A run saved from the Export menu, as .npz")
     if file is None:
         return None
-    return soon(("saved run", file.file_id), lambda _: load_run(file), "Reading")
+    return job_result(("saved run", file.file_id), lambda _: load_run(file), "Reading")
 
 
-def _settings(run: Run) -> str:
+def _settings(run: Embedding) -> str:
     notes = [f"{run.params}, seed {run.params.seed}"]
     notes += ["negative sampling"] * (run.params.objective == "negative")
     notes += ["gensim"] * (run.params.engine == "gensim")
     return ", ".join(notes + [f"stopped at {run.progress:.0%}"] * (run.progress < 1))
 
 
-def comparison_of(run: Run, other: Run) -> tuple[Comparison, Run] | None:
+def comparison_of(run: Embedding, other: Embedding) -> tuple[Comparison, Embedding] | None:
     """The comparison, and a run of both runs' vectors, so that one projection places them all."""
 
-    def compute(task: Task) -> tuple[Comparison, Run]:
-        most = min(MOST_MEASURED, max(1_000, MOST_PAIRS // len(run.graph)))
+    def compute(task: Task) -> tuple[Comparison, Embedding]:
+        most = min(MAX_MEASURED, max(1_000, MAX_PAIRS // len(run.graph)))
         comparison = compare(run, other, most_nodes=most, should_stop=task.should_stop)
         vectors = both_runs(run, comparison)
         return comparison, replace(run, vectors=vectors, trained=np.ones(len(vectors), bool))
 
-    return soon(("comparison", run, other), compute, "Comparing")
+    return job_result(("comparison", run, other), compute, "Comparing")
 
 
-def nothing_yet(run: Run) -> dict[str, Any]:
+def nothing_yet(run: Embedding) -> dict[str, Any]:
     return scatter_data(run.graph, [], rows=np.empty(0, int), note="Both runs will appear here.")
 
 
 def morph(
-    run: Run,
-    other: Run,
+    run: Embedding,
+    other: Embedding,
     comparison: Comparison,
-    both: Run,
+    both: Embedding,
     settings: dict[str, Any],
     by_label: bool,
 ) -> dict[str, Any]:
@@ -129,13 +129,13 @@ def morph(
         rows=rows,
         color=None if by_label else Scale("Neighbours kept", kept),
         highlight=np.intersect1d(st.session_state.get("unstable", []), rows),
-        note=f"{METHODS[method]} of both runs, aligned by Procrustes. Play to morph.",
+        note=f"{PROJECTION_TITLES[method]} of both runs, aligned by Procrustes. Play to morph.",
         axes=method == "vectors",
         steady=True,
     )
 
 
-def summary(run: Run, other: Run, comparison: Comparison) -> None:
+def summary(run: Embedding, other: Embedding, comparison: Comparison) -> None:
     table, most = comparison.table, comparison.neighbours
     st.markdown(
         f"**{comparison.overlap:.0%}** of a node's {count(most, 'nearest vector')} are the same in "

@@ -4,19 +4,19 @@ import math
 
 import streamlit as st
 
-from deepwalk_viz.analysis.space import geometry
-from deepwalk_viz.run import Run
+from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.explore import geometry
 from deepwalk_viz.ui.components import chart
-from deepwalk_viz.ui.jobs import soon
+from deepwalk_viz.ui.jobs import job_result
 from deepwalk_viz.views.geometry_figures import length_dots, similarity_boxes
 
 HEIGHT = 400
 FAINT = 0.2  # a rank correlation below this is called no trend
 
 
-def similarity(run: Run) -> None:
+def similarity(run: Embedding) -> None:
     st.subheader("Does similarity follow distance?", anchor=False)
-    table = soon(
+    table = job_result(
         ("hops", run), lambda task: geometry.similarity_by_hops(run, task.should_stop), "Measuring"
     )
     if table is None:
@@ -32,19 +32,19 @@ def similarity(run: Run) -> None:
     st.caption(
         f"From {measured} to all others{', ignoring directions' * run.graph.directed}. A box holds "
         "the middle half of the pairs, and its whiskers nine in ten."
-        + f" “Further” is more than {geometry.MOST_HOPS} hops, or no path at all."
+        + f" “Further” is more than {geometry.MAX_HOPS} hops, or no path at all."
         * (geometry.FURTHER in table.index)
     )
 
 
-def length(run: Run) -> None:
+def length(run: Embedding) -> None:
     st.subheader("Does length follow degree?", anchor=False)
 
     def measure(_task: object) -> tuple:
         table = geometry.length_by_degree(run)
         return length_dots(run.graph, table).to_dict(), geometry.rank_correlation(table)
 
-    found = soon(("lengths", run), measure, "Measuring")
+    found = job_result(("lengths", run), measure, "Measuring")
     if found is None:
         return
     figure, correlation = found

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import streamlit as st
 
-from deepwalk_viz.analysis.space.neighbours import find_nodes
+from deepwalk_viz.explore.neighbours import find_nodes
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.ui.components import Picked
 from deepwalk_viz.ui.widgets import mirror

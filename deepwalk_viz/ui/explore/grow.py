@@ -8,23 +8,23 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from deepwalk_viz.analysis.space.settling import (
-    Moment,
+from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.explore.newcomers import (
+    Placement,
     describe_newcomers,
     example_edges,
     place_among,
     settle,
 )
 from deepwalk_viz.io.growing import add_edges
-from deepwalk_viz.io.sources import PASTED
+from deepwalk_viz.io.unpack import PASTED
+from deepwalk_viz.live.jobs import Job, Task
 from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.report import count
-from deepwalk_viz.run import Run
 from deepwalk_viz.ui import jobs, state
 from deepwalk_viz.ui.explore.node_list import names_of, node_list
 from deepwalk_viz.ui.explore.picture import KEPT, Picture, left_out
-from deepwalk_viz.ui.job_queue import Job, Task
-from deepwalk_viz.ui.jobs import latest_job, soon
+from deepwalk_viz.ui.jobs import job_result, latest_job
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views.colouring import by_age
 from deepwalk_viz.views.scatter import Frame, scatter_data
@@ -33,13 +33,13 @@ TEXT, FILE = "new edges", "new edges file"
 NO_ROWS = np.empty(0, int)
 
 
-def growing_job(run: Run) -> Job | None:
+def growing_job(run: Embedding) -> Job | None:
     job = latest_job("grow")
     return job if job and job.task.key[1] is run else None  # type: ignore[index]
 
 
-def _start(run: Run, picture: Picture, content: bytes, name: str = PASTED) -> None:
-    def work(task: Task) -> Iterator[Moment]:
+def _start(run: Embedding, picture: Picture, content: bytes, name: str = PASTED) -> None:
+    def work(task: Task) -> Iterator[Placement]:
         file = BytesIO(content)
         file.name = name
         for moment in settle(run, add_edges(run.graph, file), picture.rows, task.should_stop):
@@ -50,7 +50,7 @@ def _start(run: Run, picture: Picture, content: bytes, name: str = PASTED) -> No
     jobs.submit(("grow", run, content, name), work, again=True, memory=needed)
 
 
-def form(run: Run, picture: Picture) -> None:
+def form(run: Embedding, picture: Picture) -> None:
     what = "edges" if run.graph.sequences is None else "sequences"
     st.subheader(f"Add {what}, without training again", anchor=False)
     st.caption(
@@ -83,7 +83,7 @@ def form(run: Run, picture: Picture) -> None:
     st.file_uploader("Or a file of them", key=FILE, on_change=upload)
 
 
-def outcome(run: Run, grown: Run) -> None:
+def outcome(run: Embedding, grown: Embedding) -> None:
     assert grown.newcomers is not None
     graph, placed = grown.graph, len(grown.newcomers)
     st.subheader(f"{count(placed, 'newcomer')} placed", anchor=False)
@@ -96,12 +96,12 @@ def outcome(run: Run, grown: Run) -> None:
     if not placed:
         st.info("These edges only join old nodes. To learn from them, keep them and train again.")
         return
-    table = soon(("newcomers", grown), lambda _: describe_newcomers(run, grown), "Describing")
+    table = job_result(("newcomers", grown), lambda _: describe_newcomers(run, grown), "Describing")
     if table is not None:
         _newcomers(grown, table)
 
 
-def _newcomers(grown: Run, table: pd.DataFrame) -> None:
+def _newcomers(grown: Embedding, table: pd.DataFrame) -> None:
     assert grown.newcomers is not None
     if adrift := int((~table.joined).sum()):
         st.warning(
@@ -117,13 +117,15 @@ def _newcomers(grown: Run, table: pd.DataFrame) -> None:
         st.caption(f"A random {len(table):,} of the newcomers are drawn and listed.")
 
 
-def _keep(grown: Run) -> None:
+def _keep(grown: Embedding) -> None:
     state.set_run(grown)
     st.session_state[TEXT] = ""
     st.toast("The grown graph and its vectors are now current.")
 
 
-def settling(run: Run, picture: Picture, moments: list[Moment], by_label: bool) -> dict[str, Any]:
+def settling(
+    run: Embedding, picture: Picture, moments: list[Placement], by_label: bool
+) -> dict[str, Any]:
     """The picture as it is, then with the newcomers at each moment."""
     graph, newcomers = (moments[0].graph, moments[0].rows) if moments else (run.graph, NO_ROWS)
     exact, note = picture.method == "vectors", left_out(run, picture)

@@ -7,25 +7,25 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from deepwalk_viz.analysis.space.neighbours import highest
-from deepwalk_viz.analysis.space.surroundings import NEAREST, Surroundings, surroundings
-from deepwalk_viz.analysis.space.windows import shared_windows
+from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.explore.neighbours import highest
+from deepwalk_viz.explore.surroundings import NEAREST, Surroundings, surroundings
+from deepwalk_viz.explore.windows import shared_windows
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import count
-from deepwalk_viz.run import Run
 from deepwalk_viz.ui.components import chart
 from deepwalk_viz.ui.explore.focus import Focus
 from deepwalk_viz.ui.explore.node_list import node_list
-from deepwalk_viz.ui.jobs import soon
+from deepwalk_viz.ui.jobs import job_result
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views.node_figures import neighbourhood
 
 UNASKED_STEPS = 50_000_000  # of the walks; more are counted on request
-MOST_LISTED = 500
+MAX_LISTED = 500
 
 
 def show(
-    run: Run, row: int, focus: Focus, classes: Labels | None, predictions: pd.DataFrame | None
+    run: Embedding, row: int, focus: Focus, classes: Labels | None, predictions: pd.DataFrame | None
 ) -> None:
     graph = run.graph
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -37,11 +37,13 @@ def show(
         st.info("This node has no edges. No walk met it, so its vector means nothing.")
         return
     st.markdown(" · ".join(_facts(run, row, predictions)))
-    around = soon(("surroundings", run, row), lambda _: surroundings(run, row), "Looking around")
+    around = job_result(
+        ("surroundings", run, row), lambda _: surroundings(run, row), "Looking around"
+    )
     if around is None:
         return
     listing = partial(node_list, on_click=focus.go_to, classes=classes)
-    lists = {"Nearest vectors": around.nearest, "Graph neighbours": around.neighbours[:MOST_LISTED]}
+    lists = {"Nearest vectors": around.nearest, "Graph neighbours": around.neighbours[:MAX_LISTED]}
     with st.grid(3, min_column_width=150, gap="xsmall"):
         for title, rows in lists.items():
             with st.container(gap="xxsmall"):
@@ -52,14 +54,14 @@ def show(
             counted = _shared_windows(run, row, listing)
     _drawing(run, around, focus, classes)
     linked = int(np.isin(around.nearest, around.neighbours).sum())
-    cut = f" The list has its {MOST_LISTED} most similar neighbours."
+    cut = f" The list has its {MAX_LISTED} most similar neighbours."
     st.caption(
         f"Ringed: its {count(len(around.nearest), 'nearest vector')}, {linked} of them among its "
-        f"neighbours. {counted}{cut * (len(around.neighbours) > MOST_LISTED)}"
+        f"neighbours. {counted}{cut * (len(around.neighbours) > MAX_LISTED)}"
     )
 
 
-def _facts(run: Run, row: int, predictions: pd.DataFrame | None) -> list[str]:
+def _facts(run: Embedding, row: int, predictions: pd.DataFrame | None) -> list[str]:
     graph = run.graph
     facts = [count(int(graph.degrees[row]), "edge")]
     if graph.display_names[row] != graph.nodes[row]:
@@ -78,13 +80,13 @@ def _facts(run: Run, row: int, predictions: pd.DataFrame | None) -> list[str]:
     return facts
 
 
-def _shared_windows(run: Run, row: int, listing: Callable[..., None]) -> str:
+def _shared_windows(run: Embedding, row: int, listing: Callable[..., None]) -> str:
     """Draw the list, and return a sentence on how it was counted."""
     if run.newcomers is not None:
         st.caption("This run has grown since it was trained, so its walks cannot be replayed.")
         return ""
     steps = None if st.session_state.get("count all") == (id(run), row) else UNASKED_STEPS
-    shared = soon(
+    shared = job_result(
         ("windows", run, row, steps),
         lambda task: shared_windows(run, row, steps, task.should_stop, task.on_progress),
         "Counting",
@@ -103,7 +105,7 @@ def _shared_windows(run: Run, row: int, listing: Callable[..., None]) -> str:
     return f"Windows were counted in {which}.{drawn * (run.params.engine == 'gensim')}"
 
 
-def _drawing(run: Run, around: Surroundings, focus: Focus, classes: Labels | None) -> None:
+def _drawing(run: Embedding, around: Surroundings, focus: Focus, classes: Labels | None) -> None:
     key = f"neighbourhood {around.row}"
 
     def click() -> None:

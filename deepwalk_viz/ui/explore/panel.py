@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from deepwalk_viz.analysis.results import region_table
-from deepwalk_viz.analysis.scores.predictions import confident_mistakes
-from deepwalk_viz.analysis.space.neighbours import highest
-from deepwalk_viz.io.export import csv_bytes
+from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.evaluation.predictions import confident_mistakes
+from deepwalk_viz.explore.neighbours import highest
+from deepwalk_viz.export.tables import region_table
+from deepwalk_viz.export.writers import csv_bytes
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import count
-from deepwalk_viz.run import Run
 from deepwalk_viz.ui.components import chart
 from deepwalk_viz.ui.explore import node
 from deepwalk_viz.ui.explore.focus import Focus
@@ -21,11 +21,15 @@ from deepwalk_viz.ui.explore.picture import Picture
 from deepwalk_viz.views.colouring import Colouring
 from deepwalk_viz.views.node_figures import class_mix
 
-MOST_LISTED, STARTS, LINES = 1_000, 100, 16
+MAX_LISTED, STARTS, LINES = 1_000, 100, 16
 
 
 def show(
-    run: Run, focus: Focus, picture: Picture, color: Colouring, predictions: pd.DataFrame | None
+    run: Embedding,
+    focus: Focus,
+    picture: Picture,
+    color: Colouring,
+    predictions: pd.DataFrame | None,
 ) -> None:
     classes = color if isinstance(color, Labels) else run.graph.labels
 
@@ -50,9 +54,9 @@ def show(
         node.show(run, focus.row, focus, classes, predictions)
     elif len(focus.region):
         _region(run, focus, picture, classes, predictions)
-        nodes(focus.region[:MOST_LISTED], "Nodes in the lasso", lines=10)
-        if len(focus.region) > MOST_LISTED:
-            st.caption(f"The table has the first {MOST_LISTED:,}; the export has them all.")
+        nodes(focus.region[:MAX_LISTED], "Nodes in the lasso", lines=10)
+        if len(focus.region) > MAX_LISTED:
+            st.caption(f"The table has the first {MAX_LISTED:,}; the export has them all.")
         if len(picture.rows) < run.trained.sum():
             st.caption("A region holds only the sampled nodes that are drawn.")
     elif predictions is not None and len(wrong := confident_mistakes(run, predictions)):
@@ -72,7 +76,7 @@ def show(
 
 
 def _region(
-    run: Run,
+    run: Embedding,
     focus: Focus,
     picture: Picture,
     classes: Labels | None,

@@ -7,26 +7,25 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from deepwalk_viz.analysis.communities import detect_communities
-from deepwalk_viz.analysis.sampling import sample
-from deepwalk_viz.analysis.scores.predictions import predict
-from deepwalk_viz.analysis.scores.scoring import can_score
-from deepwalk_viz.analysis.space.geometry import JUDGED_NODES, faithfulness
-from deepwalk_viz.analysis.space.neighbours import cosines_to, highest, usual_count
-from deepwalk_viz.analysis.space.surroundings import NEAREST
-from deepwalk_viz.graph import Graph
-from deepwalk_viz.params import LIMITS
+from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.evaluation.predictions import predict
+from deepwalk_viz.evaluation.scoring import can_score
+from deepwalk_viz.explore.communities import detect_communities
+from deepwalk_viz.explore.geometry import JUDGED_NODES, faithfulness
+from deepwalk_viz.explore.neighbours import cosines_to, highest, usual_count
+from deepwalk_viz.explore.surroundings import NEAREST
+from deepwalk_viz.graph import Graph, sample_rows
+from deepwalk_viz.params import RANGES
 from deepwalk_viz.report import count
-from deepwalk_viz.run import Run
 from deepwalk_viz.ui.components import chart
 from deepwalk_viz.ui.explore import projections
-from deepwalk_viz.ui.jobs import soon
+from deepwalk_viz.ui.jobs import job_result
 from deepwalk_viz.views import colouring
 from deepwalk_viz.views.geometry_figures import faithfulness_curve
 from deepwalk_viz.views.scatter import Frame, scatter_data
 
-MOST_POINTS = 100_000
-METHODS = {"umap": "UMAP", "pca": "PCA", "vectors": "The vectors themselves"}
+MAX_POINTS = 100_000
+PROJECTION_TITLES = {"umap": "UMAP", "pca": "PCA", "vectors": "The vectors themselves"}
 ATTRIBUTE = "Attribute: "
 KEPT: dict[str, Any] = {"persist_state": "session"}
 
@@ -39,7 +38,7 @@ class Picture:
 
     @property
     def caption(self) -> str:
-        return METHODS[self.method]
+        return PROJECTION_TITLES[self.method]
 
 
 def method_controls() -> dict[str, Any]:
@@ -49,7 +48,7 @@ def method_controls() -> dict[str, Any]:
         ["umap", "pca"],
         default="umap",
         required=True,
-        format_func=METHODS.__getitem__,
+        format_func=PROJECTION_TITLES.__getitem__,
         label_visibility="collapsed",
         key="explore method",
         **KEPT,
@@ -59,7 +58,7 @@ def method_controls() -> dict[str, Any]:
         st.caption("Few bring out small groups; many, the overall shape.")
         distance = st.slider("Minimum distance", 0.0, 1.0, 0.1, 0.05, key="explore gap", **KEPT)
         st.caption("How tightly points may pack.")
-        low, high = LIMITS["seed"]
+        low, high = RANGES["seed"]
         seed = st.number_input("Seed", low, high, 0, key="explore seed", **KEPT)
         st.caption("What changes with the seed is UMAP's doing, not the vectors'.")
     return {"method": method, "n_neighbors": neighbours, "min_dist": distance, "seed": seed}
@@ -78,13 +77,13 @@ def dimensions_control() -> int:
     )
 
 
-def picture_of(run: Run, settings: dict[str, Any], dimensions: int = 2) -> Picture:
-    rows = sample(np.flatnonzero(run.trained), MOST_POINTS)
+def picture_of(run: Embedding, settings: dict[str, Any], dimensions: int = 2) -> Picture:
+    rows = sample_rows(np.flatnonzero(run.trained), MAX_POINTS)
     drawn = projections.projected(run, kind="explore", rows=rows, dimensions=dimensions, **settings)
     return Picture(rows, *drawn)
 
 
-def left_out(run: Run, picture: Picture) -> str:
+def left_out(run: Embedding, picture: Picture) -> str:
     trained, notes = int(run.trained.sum()), []
     if len(picture.rows) < trained:
         notes.append(f"A random sample of {len(picture.rows):,} of the {trained:,} nodes.")
@@ -94,7 +93,7 @@ def left_out(run: Run, picture: Picture) -> str:
 
 
 def map_data(
-    run: Run, picture: Picture, color: colouring.Colouring, row: int | None
+    run: Embedding, picture: Picture, color: colouring.Colouring, row: int | None
 ) -> dict[str, Any]:
     """The picture for the scatter, with one node and its nearest vectors ringed."""
     ringed, note = [], left_out(run, picture)
@@ -113,8 +112,8 @@ def map_data(
     )
 
 
-def show_faithfulness(run: Run, picture: Picture) -> None:
-    table = soon(
+def show_faithfulness(run: Embedding, picture: Picture) -> None:
+    table = job_result(
         ("faithfulness", run, hash(picture.points.tobytes())),
         lambda _: faithfulness(run, picture.rows, picture.points),
         "Checking the picture",
@@ -140,10 +139,10 @@ def show_faithfulness(run: Run, picture: Picture) -> None:
             )
 
 
-def predictions_of(run: Run) -> pd.DataFrame | None:
+def predictions_of(run: Embedding) -> pd.DataFrame | None:
     if not can_score(run.graph.labels):
         return None
-    return soon(("predictions", run), lambda _: predict(run), "Predicting classes")
+    return job_result(("predictions", run), lambda _: predict(run), "Predicting classes")
 
 
 def colour_control(graph: Graph) -> str:
@@ -173,10 +172,14 @@ def colours(graph: Graph, choice: str, predictions: pd.DataFrame | None) -> colo
     if choice == "Degree":
         found = colouring.by_degree(graph)
     elif choice == "Community":
-        found = soon(("colours", graph), lambda _: detect_communities(graph), "Finding communities")
+        found = job_result(
+            ("colours", graph), lambda _: detect_communities(graph), "Finding communities"
+        )
     elif choice.startswith(ATTRIBUTE) and graph.attributes is not None:
         cells = graph.attributes[choice.removeprefix(ATTRIBUTE)]
-        found = soon(("colours", graph, choice), lambda _: colouring.by_attribute(cells), "Reading")
+        found = job_result(
+            ("colours", graph, choice), lambda _: colouring.by_attribute(cells), "Reading"
+        )
     elif choice == "Prediction" and graph.labels and predictions is not None:
         return colouring.by_prediction(graph.labels, predictions)
     elif choice == "Right or wrong" and predictions is not None:

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from deepwalk_viz.analysis.space import umap_process
-from deepwalk_viz.analysis.space.projection import method_used, project
-from deepwalk_viz.run import Run
+from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.explore import umap_process
+from deepwalk_viz.explore.projection import method_used, project
+from deepwalk_viz.live.jobs import Task
 from deepwalk_viz.ui import jobs
-from deepwalk_viz.ui.job_queue import Task
 
 
 def projected(
-    run: Run,
+    run: Embedding,
     method: str = "umap",
     *,
     kind: str = "projection",
@@ -38,5 +38,5 @@ def projected(
     chosen = None if rows is None else np.asarray(rows).tobytes()
     key = (kind, run, chosen, dimensions, *sorted(options.items()))
     doing = "UMAP is being worked out" if umap_process.ready() else "UMAP compiles"
-    points = jobs.soon(key, compute, f"Showing PCA while {doing}")
+    points = jobs.job_result(key, compute, f"Showing PCA while {doing}")
     return (draw(method="pca"), "pca") if points is None else (points, "umap")

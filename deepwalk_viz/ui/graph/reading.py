@@ -10,9 +10,9 @@ import streamlit as st
 
 from deepwalk_viz.errors import KEYWORD_HINT
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.io.cells.delimited import DELIMITERS
 from deepwalk_viz.io.components import component_of, largest_component
 from deepwalk_viz.io.options import FORMATS, LABEL_FORMATS, SPELLINGS
+from deepwalk_viz.io.table.delimited import DELIMITERS
 from deepwalk_viz.report import Report, count
 from deepwalk_viz.ui import state
 from deepwalk_viz.ui.text import plain

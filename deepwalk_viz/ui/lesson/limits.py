@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from deepwalk_viz.analysis.lesson import limits
-from deepwalk_viz.analysis.space import umap_process
+from deepwalk_viz.explore import umap_process
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.lesson import limits
+from deepwalk_viz.live.jobs import Task
 from deepwalk_viz.params import PARAMETERS, Params
 from deepwalk_viz.ui import components, state
 from deepwalk_viz.ui import controls as settings
-from deepwalk_viz.ui.job_queue import Task
 from deepwalk_viz.ui.lesson import slide
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views import theme
@@ -29,14 +29,14 @@ def show(graph: Graph, params: Params) -> str:
     with areas[2]:
         limit = st.segmented_control(
             "Limit",
-            list(LIMITS),
+            list(EXPERIMENTS),
             default="Roles",
             required=True,
             key="limit",
             bind="query-params",
             label_visibility="collapsed",
         )
-    return LIMITS[limit](graph, params, areas)
+    return EXPERIMENTS[limit](graph, params, areas)
 
 
 def _roles(_graph: Graph, params: Params, areas: slide.Areas) -> str:
@@ -186,4 +186,4 @@ def _next_seed() -> None:
     state.set_params(state.current_params().with_next_seed())
 
 
-LIMITS = {"Roles": _roles, "Size": _size, "Seeds": _seeds, "UMAP": _umap}
+EXPERIMENTS = {"Roles": _roles, "Size": _size, "Seeds": _seeds, "UMAP": _umap}

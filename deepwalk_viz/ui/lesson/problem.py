@@ -3,10 +3,10 @@
 import numpy as np
 import streamlit as st
 
-from deepwalk_viz.analysis.lesson.material import drawable, without_known_neighbour
-from deepwalk_viz.analysis.scores.scoring import make_split, require_labels
+from deepwalk_viz.evaluation.scoring import make_split, require_labels
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.samples import SAMPLES
+from deepwalk_viz.lesson.material import drawable, without_known_neighbour
 from deepwalk_viz.params import Params
 from deepwalk_viz.ui.lesson import screen, slide
 from deepwalk_viz.views.lesson.graphs import problem_figure

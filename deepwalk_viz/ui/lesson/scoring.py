@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from deepwalk_viz.analysis.lesson.marks import PATIENT_CLASSES, PATIENTS, marks, micro_weights
-from deepwalk_viz.analysis.scores.scoring import make_split, require_labels
+from deepwalk_viz.evaluation.scoring import make_split, require_labels
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.lesson.marks import PATIENT_CLASSES, PATIENTS, marks, micro_weights
 from deepwalk_viz.params import PARAMETERS, Params
 from deepwalk_viz.ui.lesson import slide
 from deepwalk_viz.views.lesson.scoring import averages_figure, youtube_figure

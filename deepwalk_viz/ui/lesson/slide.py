@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from deepwalk_viz.analysis.lesson.recording import Recording, record
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.lesson.recording import Recording, record
+from deepwalk_viz.live.jobs import Task
 from deepwalk_viz.params import PARAMETERS, Params
 from deepwalk_viz.ui import components, jobs
-from deepwalk_viz.ui.job_queue import Task
 from deepwalk_viz.ui.lesson import screen
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views.lesson.magnify import magnified
@@ -88,7 +88,7 @@ def in_address(key: str, low: int, high: int) -> int:
 
 def worked_out(key: tuple[Any, ...], label: str, compute: Callable[[Task], T]) -> T:
     """The result of background work. Until it is there, show progress and draw no further."""
-    result = jobs.soon(key, compute, label, PATIENCE)
+    result = jobs.job_result(key, compute, label, PATIENCE)
     if result is None:
         st.stop()
     return result

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from deepwalk_viz.analysis.lesson.recording import Moment, moment, window_chances
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.lesson.recording import Moment, moment, window_chances
 from deepwalk_viz.params import PARAMETERS, Params
 from deepwalk_viz.ui import components
 from deepwalk_viz.ui.lesson import screen, slide

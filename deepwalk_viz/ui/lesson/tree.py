@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from deepwalk_viz.analysis.lesson.sentences import first_walk
-from deepwalk_viz.analysis.lesson.softmax import (
+from deepwalk_viz.graph import Graph
+from deepwalk_viz.lesson.sentences import first_walk
+from deepwalk_viz.lesson.softmax import (
     hops_from,
     leaf_chances,
     mean_by_hops,
     tree_positions,
     turns,
 )
-from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import PARAMETERS, Params
 from deepwalk_viz.ui.lesson import screen, slide
 from deepwalk_viz.ui.text import plain

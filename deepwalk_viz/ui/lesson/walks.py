@@ -5,9 +5,9 @@ from functools import cache
 import pandas as pd
 import streamlit as st
 
-from deepwalk_viz.analysis.lesson.sentences import node_frequencies, rewired, word_frequencies
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.samples import load_sample
+from deepwalk_viz.lesson.sentences import node_frequencies, rewired, word_frequencies
 from deepwalk_viz.params import Params
 from deepwalk_viz.ui import components
 from deepwalk_viz.ui.lesson import slide

@@ -3,8 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from deepwalk_viz.analysis.lesson.sentences import first_walk, window_pairs
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.lesson.sentences import first_walk, window_pairs
 from deepwalk_viz.params import Params
 from deepwalk_viz.ui import controls as settings
 from deepwalk_viz.ui.lesson import screen, slide

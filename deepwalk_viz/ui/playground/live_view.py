@@ -7,11 +7,11 @@ from typing import Any
 
 import streamlit as st
 
-from deepwalk_viz.analysis.live import LiveRun
 from deepwalk_viz.errors import InputError
+from deepwalk_viz.live.jobs import Job, Task
+from deepwalk_viz.live.run import LiveRun
 from deepwalk_viz.model.cost import check_fits
 from deepwalk_viz.ui import components, jobs, shell, state
-from deepwalk_viz.ui.job_queue import Job, Task
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views import live as views
 from deepwalk_viz.views.theme import PLOTLY_CONFIG
@@ -96,10 +96,10 @@ def score() -> None:
         with st.container(horizontal=True):
             for name, text in views.score_texts(live).items():
                 st.metric(name, text, help=views.MEASURE_HELP[name])
-        if live.backdrop.split:
+        if live.subset.split:
             _live_chart(views.score_figure(live, previous), "Micro- and Macro-F1 over training")
         st.caption(views.score_note(live))
-        if not live.backdrop.split:
+        if not live.subset.split:
             st.page_link(shell.page("graph"), label="Add labels", icon=":material/label:")
             st.page_link(
                 shell.page("evaluate"), label="Or test on hidden edges", icon=":material/link:"

@@ -5,19 +5,19 @@ from weakref import WeakKeyDictionary
 import pandas as pd
 import streamlit as st
 
-from deepwalk_viz.analysis.scores.breakdown import fair_fraction
-from deepwalk_viz.analysis.scores.evaluation import METRICS, method_scores
-from deepwalk_viz.analysis.scores.scoring import can_score
-from deepwalk_viz.analysis.scores.verdict import compare_runs
+from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.evaluation.breakdown import fair_fraction
+from deepwalk_viz.evaluation.protocol import METRICS, method_scores
+from deepwalk_viz.evaluation.scoring import can_score
+from deepwalk_viz.evaluation.verdict import compare_runs
 from deepwalk_viz.params import PARAMETERS
-from deepwalk_viz.run import Run
 from deepwalk_viz.ui import shell, state
-from deepwalk_viz.ui.jobs import soon
+from deepwalk_viz.ui.jobs import job_result
 from deepwalk_viz.ui.widgets import show_table, show_verdict
 
 SPLITS = 3
 
-_scores: WeakKeyDictionary[Run, pd.DataFrame] = WeakKeyDictionary()
+_scores: WeakKeyDictionary[Embedding, pd.DataFrame] = WeakKeyDictionary()
 
 
 def show() -> None:
@@ -25,7 +25,7 @@ def show() -> None:
     if len(runs) < 2:
         st.info("Every run of this visit is listed here. Train two, and compare them side by side.")
         st.page_link(shell.page("playground"), label="Go to the Playground")
-    if not runs or not soon(("history", *runs), lambda _: list(map(_score, runs)), "Scoring"):
+    if not runs or not job_result(("history", *runs), lambda _: list(map(_score, runs)), "Scoring"):
         return
     if len(runs) >= 2:
         _side_by_side(runs)
@@ -33,7 +33,7 @@ def show() -> None:
     st.caption(f"F1 is the mean of {SPLITS} splits, the same for every run on a graph.")
 
 
-def _side_by_side(runs: list[Run]) -> None:
+def _side_by_side(runs: list[Embedding]) -> None:
     names = {
         f"{number}. {run.graph.title}: {run.params}, seed {run.params.seed}": run
         for number, run in enumerate(runs, 1)
@@ -50,14 +50,14 @@ def _side_by_side(runs: list[Run]) -> None:
             show_verdict(compare_runs(first, second, *(_scores[run].micro_f1 for run in pair)))
 
 
-def _score(run: Run) -> None:
+def _score(run: Embedding) -> None:
     if run not in _scores and can_score(run.graph.labels):
         fractions = [fair_fraction(run.graph)]
         rows = method_scores("deepwalk", run.graph, run.params, fractions, SPLITS, run=run)
         _scores[run] = pd.DataFrame(rows)
 
 
-def _facts(run: Run) -> dict[str, str]:
+def _facts(run: Embedding) -> dict[str, str]:
     params, f1 = run.params, _scores.get(run)
     return {
         "Graph": run.graph.title,

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from deepwalk_viz.analysis.scores.breakdown import fair_fraction
-from deepwalk_viz.analysis.tuning.search import Finding, search
+from deepwalk_viz.evaluation.breakdown import fair_fraction
+from deepwalk_viz.evaluation.tuning.search import Finding, search
+from deepwalk_viz.live.jobs import Task
 from deepwalk_viz.params import Params
 from deepwalk_viz.ui import jobs, shell, state
-from deepwalk_viz.ui.job_queue import Task
 from deepwalk_viz.ui.jobs import latest_job
 
 BUDGETS = {10: "10 s", 30: "30 s", 120: "2 min", 600: "10 min", 3600: "1 h"}

@@ -6,18 +6,18 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from deepwalk_viz.analysis.scores import netmf
-from deepwalk_viz.analysis.scores.methods import method_cost
-from deepwalk_viz.analysis.tuning.sweeps import (
+from deepwalk_viz.cores import cores
+from deepwalk_viz.errors import InputError
+from deepwalk_viz.evaluation import netmf
+from deepwalk_viz.evaluation.methods import method_cost
+from deepwalk_viz.evaluation.tuning.sweeps import (
     SENSITIVITY,
     plan_trials,
     sweep_rows,
     sweep_seconds,
     sweep_table,
 )
-from deepwalk_viz.analysis.tuning.trials import Protocol
-from deepwalk_viz.cores import cores
-from deepwalk_viz.errors import InputError
+from deepwalk_viz.evaluation.tuning.trials import Protocol
 from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.params import PARAMETERS, Params
 from deepwalk_viz.ui import jobs, state

@@ -3,15 +3,15 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from deepwalk_viz.analysis.layout import whole_graph
-from deepwalk_viz.analysis.scores.scoring import require_labels
+from deepwalk_viz.evaluation.scoring import require_labels
+from deepwalk_viz.explore.layout import whole_graph
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.theme import BARE, segments
 
 EDGE = theme.translucent(theme.MUTED, 0.5)
 PALE, ON_PALE = "#CDD1D9", "#1D2433"  # a neutral disc and the text on it, on any page
-_MOST_IN_LEGEND, _MOST_NAMED = 12, 40
+_MAX_IN_LEGEND, _MAX_NAMED = 12, 40
 
 
 def graph_figure(graph: Graph, first_color: int = 0) -> go.Figure:
@@ -73,7 +73,7 @@ class _Drawing:
         for index in shown:
             style = theme.class_color(first_color + index), theme.class_symbol(first_color + index)
             self.add(mask & (self.first == index), self.labels.classes[index], *style)
-            self.figure.data[-1].showlegend = showlegend and len(shown) <= _MOST_IN_LEGEND
+            self.figure.data[-1].showlegend = showlegend and len(shown) <= _MAX_IN_LEGEND
         self.add(mask & (self.first < 0), "no label", theme.translucent(theme.UNLABELLED, 0.5))
 
     def add_names(self, grey: np.ndarray, room: tuple[float, float]) -> None:
@@ -88,7 +88,7 @@ class _Drawing:
             style: dict[str, object] = {"textfont": font}
         else:
             rows, apart = np.array([], int), np.ptp(self.points, axis=0) * room
-            for row in np.argsort(-self.graph.degrees, kind="stable")[:_MOST_NAMED]:
+            for row in np.argsort(-self.graph.degrees, kind="stable")[:_MAX_NAMED]:
                 if (abs(self.points[rows] - self.points[row]) >= apart).any(axis=1).all():
                     rows = np.append(rows, row)
             style = {"textposition": "top center", "marker": {"size": self.size, "opacity": 0}}

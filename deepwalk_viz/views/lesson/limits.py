@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from deepwalk_viz.analysis.lesson.limits import CLOUDS, parameter_count
+from deepwalk_viz.lesson.limits import CLOUDS, parameter_count
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.theme import BARE
 

@@ -3,10 +3,10 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from deepwalk_viz.analysis.lesson.marks import micro_weights
-from deepwalk_viz.analysis.scores.methods import METHODS
-from deepwalk_viz.analysis.scores.reproduction import published
-from deepwalk_viz.analysis.scores.scoring import Tally
+from deepwalk_viz.evaluation.methods import METHODS
+from deepwalk_viz.evaluation.reproduction import published
+from deepwalk_viz.evaluation.scoring import ClassCounts
+from deepwalk_viz.lesson.marks import micro_weights
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.lesson.graphs import ON_PALE
 
@@ -27,7 +27,7 @@ def two_panels(left: str, right: str, **layout: object) -> go.Figure:
 
 
 def averages_figure(
-    counts: Tally, classes: tuple[str, ...], title: str, first_color: int = 0
+    counts: ClassCounts, classes: tuple[str, ...], title: str, first_color: int = 0
 ) -> go.Figure:
     """Each class is a bar as tall as its F1. The filled share of a panel is its score."""
     present = np.flatnonzero(counts.guessed + counts.actual)

@@ -3,8 +3,8 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from deepwalk_viz.analysis.lesson.sentences import Frequencies, window_pairs
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.lesson.sentences import Frequencies, window_pairs
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.lesson.graphs import EDGE, ON_PALE, PALE
 from deepwalk_viz.views.theme import BARE, segments

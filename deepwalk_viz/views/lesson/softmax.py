@@ -3,13 +3,13 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from deepwalk_viz.analysis.lesson.softmax import Model, leaf_chances, tree_positions, turns
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.lesson.softmax import Model, leaf_chances, tree_positions, turns
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.lesson.graphs import EDGE
 from deepwalk_viz.views.theme import BARE, segments
 
-_MOST_NAMED = 40
+_MAX_NAMED = 40
 
 
 def distance(hops: float) -> str:
@@ -22,11 +22,11 @@ def tree_figure(
     """The tree above; under each leaf, its probability given one node's vector."""
     count = len(graph)
     across, depth = tree_positions(model.tree)
-    if count > _MOST_NAMED:  # squeeze the levels below the path, to leave room for its labels
+    if count > _MAX_NAMED:  # squeeze the levels below the path, to leave room for its labels
         depth = np.minimum(depth, depth[target] + 0.2 * (depth - depth[target]))
     points = np.column_stack([across, -depth])
     names = np.array([theme.escape(name[:16]) for name in graph.display_names], dtype=object)
-    all_fit = not narrow and count <= _MOST_NAMED and max(map(len, names)) <= 2
+    all_fit = not narrow and count <= _MAX_NAMED and max(map(len, names)) <= 2
     spare = 0.16 if narrow else 0.07  # room for the labels of a path along the edge
     named = np.arange(count) if all_fit else np.array([target])
     figure = theme.figure(

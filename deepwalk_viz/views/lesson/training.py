@@ -5,7 +5,7 @@ from html import escape
 import numpy as np
 import plotly.graph_objects as go
 
-from deepwalk_viz.analysis.lesson.recording import Moment, Recording
+from deepwalk_viz.lesson.recording import Moment, Recording
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.browser import Data
 from deepwalk_viz.views.scatter import Frame, scatter_data

@@ -1,1 +1,0 @@
-"""What is computed from a run: scores, baselines, projections and sweeps."""

@@ -1,0 +1,74 @@
+"""Where the classifier goes right and wrong, class by class."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from deepwalk_viz.cores import thread_map
+from deepwalk_viz.embedding import Embedding, check_embedding
+from deepwalk_viz.evaluation.scoring import classify, guess, make_split, require_labels, tally
+from deepwalk_viz.graph import Graph
+
+CONFUSION_CLASSES = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    per_class: pd.DataFrame  # class, nodes, precision, recall, f1; in the order of the classes
+    confusion: pd.DataFrame | None  # true x predicted; None where nodes have several labels
+
+
+def break_down(
+    run: Embedding, fraction: float = 0.1, repeats: int = 10, seed: int = 0
+) -> Breakdown:
+    """Pool the test nodes of `evaluate`'s splits. In `confusion` the smallest classes are one."""
+    check_embedding(run)
+    labels = require_labels(run.graph.labels)
+
+    def answer(repeat: int) -> tuple[sparse.csr_array, sparse.csr_array]:
+        split = make_split(labels, fraction, repeat, seed)
+        guesses = guess(classify(run.vectors, labels, split), labels, split.test)
+        return guesses.top_k, labels.matrix[split.test]
+
+    answers = zip(*thread_map(answer, range(repeats)), strict=True)
+    guessed, truth = (sparse.vstack(parts, format="csr") for parts in answers)
+    counts = tally(guessed, truth)
+    per_class = pd.DataFrame({"class": labels.classes, "nodes": labels.sizes})
+    per_class["precision"] = pd.Series(counts.right) / counts.guessed
+    per_class["recall"] = pd.Series(counts.right) / counts.actual
+    per_class["f1"] = counts.per_class
+    if labels.multi_label:
+        return Breakdown(per_class, None)
+
+    shown = np.sort(labels.largest(CONFUSION_CLASSES))
+    names = [labels.classes[column] for column in shown]
+    if rest := len(labels.classes) - len(shown):
+        names.append(f"({rest:,} smaller)")
+    place = np.full(len(labels.classes), len(shown))
+    place[shown] = np.arange(len(shown))
+    confusion = np.zeros((len(names), len(names)), int)
+    np.add.at(confusion, (place[truth.indices], place[guessed.indices]), 1)
+    return Breakdown(per_class, pd.DataFrame(confusion, names, names))
+
+
+def fair_fraction(graph: Graph) -> float:
+    """The paper's 10%, unless that leaves under five nodes a class to learn from."""
+    labels = require_labels(graph.labels)
+    return 0.1 if 0.1 * labels.sizes.sum() >= 5 * len(labels.classes) else 0.5
+
+
+def label_notes(graph: Graph, fraction: float) -> list[str]:
+    """What a reader of the scores should know about the labels."""
+    labels = require_labels(graph.labels)
+    counts = {
+        "Nodes without a label, which are predicted but not scored": (labels.per_node == 0).sum(),
+        "Labelled nodes without edges, which count although nothing was learnt about them": (
+            graph.degrees[labels.labelled] == 0
+        ).sum(),
+        "Classes so small that the known labels often miss them, which lowers Macro-F1": (
+            (labels.sizes > 0) & ((labels.sizes == 1) | ((1 - fraction) ** labels.sizes > 0.1))
+        ).sum(),
+    }
+    return [f"{what}: {count:,}." for what, count in counts.items() if count]

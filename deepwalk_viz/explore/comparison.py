@@ -1,0 +1,100 @@
+"""Two runs side by side. Their coordinates are unrelated, but their neighbourhoods need not be."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import orthogonal_procrustes
+
+from deepwalk_viz.cores import ShouldStop
+from deepwalk_viz.embedding import Embedding, check_embedding
+from deepwalk_viz.errors import InputError
+from deepwalk_viz.explore.neighbours import (
+    lengths,
+    nearest,
+    overlap,
+    unit_vectors,
+    usual_count,
+)
+from deepwalk_viz.graph import sample_rows
+from deepwalk_viz.params import whole_number
+
+MAX_MEASURED = 20_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    table: pd.DataFrame  # node and overlap, indexed by the node's row in the first run
+    aligned: np.ndarray  # all the second run's vectors, turned and scaled onto the first's
+    second_rows: np.ndarray  # the row in the second run of each node in `table`
+    common: int  # nodes trained in both runs
+    neighbours: int
+
+    def __repr__(self) -> str:
+        return (
+            f"<Comparison of {self.common:,} common nodes: {self.overlap:.0%} of their "
+            f"{self.neighbours} nearest are the same in both runs>"
+        )
+
+    @property
+    def overlap(self) -> float:
+        return float(self.table.overlap.mean())
+
+    @property
+    def chance(self) -> float:
+        """The overlap between unrelated vectors."""
+        return self.neighbours / (self.common - 1)
+
+
+def compare(
+    first: Embedding,
+    second: Embedding,
+    neighbours: int | None = None,
+    *,
+    most_nodes: int | None = MAX_MEASURED,
+    should_stop: ShouldStop = None,
+) -> Comparison:
+    """Align two runs by Procrustes on the ids that they share, and see which nodes are stable.
+
+    A node's overlap is the share of its `neighbours` nearest common nodes (ten, or fewer on a tiny
+    graph) that are the same in both runs. The work grows with the square of the nodes, so beyond
+    `most_nodes` the table holds a random sample of them; None measures all. The runs may differ
+    in graph and in settings. If they differ in d, the narrower gains columns of zeros.
+    """
+    first, second = check_embedding(first), check_embedding(second)
+    places = second.graph.index.get_indexer(first.graph.index)
+    rows = np.flatnonzero((places >= 0) & first.trained & second.trained[places])
+    if len(rows) < 2:
+        raise InputError(
+            f"The runs have fewer than two trained nodes in common: one has ids like "
+            f"{first.nodes[0]!r}, the other like {second.nodes[0]!r}. Compare runs on the same "
+            "graph, or on versions of it that share ids."
+        )
+    count = usual_count(len(rows)) if neighbours is None else neighbours
+    count = whole_number("neighbours", count, 1, min(len(rows) - 1, 1_000))
+    most = len(rows) if most_nodes is None else whole_number("most_nodes", most_nodes, 1, 2**31)
+    measured, places = sample_rows(np.arange(len(rows)), most), places[rows]
+
+    units = unit_vectors(first, rows), unit_vectors(second, places)
+    lists = [nearest(unit, unit[measured], count, measured, should_stop)[0] for unit in units]
+    table = pd.DataFrame(
+        {"node": first.graph.index[rows[measured]], "overlap": overlap(*lists)},
+        index=rows[measured],
+    )
+    # Unit vectors give each node an equal say in the turn, which changes no cosine.
+    width = max(unit.shape[1] for unit in units)
+    turn, _ = orthogonal_procrustes(widened(units[1], width), widened(units[0], width))
+    scale = lengths(first)[rows].mean() / lengths(second)[places].mean()
+    aligned = second.vectors @ (scale * turn[: second.vectors.shape[1]])
+    return Comparison(table, aligned, places[measured], len(rows), count)
+
+
+def widened(vectors: np.ndarray, width: int) -> np.ndarray:
+    missing = width - vectors.shape[1]
+    return np.pad(vectors, [(0, 0), (0, missing)]) if missing else vectors
+
+
+def both_runs(first: Embedding, comparison: Comparison) -> np.ndarray:
+    """The measured nodes' vectors in the first run, above their aligned ones from the second."""
+    ours = widened(first.vectors[comparison.table.index], comparison.aligned.shape[1])
+    return np.vstack([ours, comparison.aligned[comparison.second_rows]])

@@ -1,0 +1,147 @@
+"""A whole run in one .npz file: plain arrays and a JSON description, nothing pickled."""
+
+import json
+import os
+import zipfile
+from dataclasses import asdict
+from io import BytesIO
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.errors import InputError
+from deepwalk_viz.graph import Graph
+from deepwalk_viz.io.atomic import atomic_write
+from deepwalk_viz.io.limits import check_limit
+from deepwalk_viz.io.unpack import name_of, naming, parsing
+from deepwalk_viz.labels import Labels
+from deepwalk_viz.params import Params
+from deepwalk_viz.report import LabelReport, Report, Tally
+
+VERSION = 1
+_DESCRIPTION = "deepwalk_viz"
+
+
+def save_run(run: Embedding, destination: str | os.PathLike[str] | IO[bytes]) -> None:
+    if isinstance(destination, str | os.PathLike):
+        with atomic_write(destination) as file:
+            return save_run(run, file)
+    graph = run.graph
+    description = {
+        "version": VERSION,
+        "params": asdict(run.params),
+        "walks_done": int(run.walks_done),
+        "walks_total": int(run.walks_total),
+        "seconds": float(run.seconds),
+        "title": graph.title,
+        "directed": bool(graph.directed),
+        "nodes": graph.nodes,
+        "names": graph.names,
+        "classes": graph.labels and graph.labels.classes,
+        "attributes": None if graph.attributes is None else graph.attributes.to_dict("list"),
+        "report": asdict(graph.report),
+    }
+    arrays: dict[str, Any] = {
+        _DESCRIPTION: np.frombuffer(json.dumps(description, default=str).encode(), np.uint8),
+        "vectors": run.vectors,
+        "trained": run.trained,
+        "adjacency_data": graph.adjacency.data,
+        "adjacency_indices": graph.adjacency.indices,
+        "adjacency_indptr": graph.adjacency.indptr,
+    }
+    if graph.labels:
+        matrix = graph.labels.matrix
+        arrays |= {"labels_indices": matrix.indices, "labels_indptr": matrix.indptr}
+    if graph.sequences is not None:
+        arrays["sequences"] = graph.sequences
+    arrays |= {f"trainer_{name}": array for name, array in run.trainer_state.items()}
+    np.savez(destination, allow_pickle=False, **arrays)
+    return None
+
+
+def holds_run(data: bytes) -> bool:
+    """Whether this is a saved run. Its first member says so, even if the rest is cut off."""
+    return data.startswith(b"PK\x03\x04") and data[30:100].startswith(
+        _DESCRIPTION.encode() + b".npy"
+    )
+
+
+def load_run(source: Any) -> Embedding:
+    """Open a run from a path or a binary file."""
+    with naming(name_of(source)):
+        if isinstance(source, str | os.PathLike):
+            source = os.path.expanduser(source)  # noqa: PTH111
+            if not os.path.isfile(source):  # noqa: PTH113
+                raise InputError(f"There is no file {source}. Check the path.")
+            if not source.lower().endswith(".npz") and not zipfile.is_zipfile(source):
+                raise InputError("It is not a saved run. Only one saved as .npz can be reopened.")
+        elif hasattr(source, "getvalue"):
+            source = BytesIO(source.getvalue())
+        with parsing("a saved run"), zipfile.ZipFile(source) as archive:
+            # Runs are saved uncompressed and may be of any size; only growth is limited.
+            growth = sum(entry.file_size - entry.compress_size for entry in archive.filelist)
+            check_limit(growth, "bytes when unpacked")
+            if f"{_DESCRIPTION}.npy" not in archive.namelist():
+                raise InputError("It is not a saved run. If it holds a graph, use read_graph.")
+            arrays = {
+                name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
+                for name in archive.namelist()
+            }
+            return _run(json.loads(arrays[_DESCRIPTION].tobytes()), arrays)
+
+
+def _run(facts: dict[str, Any], arrays: dict[str, np.ndarray]) -> Embedding:
+    if facts["version"] > VERSION:
+        raise InputError("It was saved by a newer deepwalk-viz. Upgrade to open it.")
+    graph, params = _graph(facts, arrays), Params(**facts["params"])
+    vectors, trained = arrays["vectors"].astype(np.float32, copy=False), arrays["trained"]
+    if vectors.shape != (len(graph), params.dimensions) or trained.shape != (len(graph),):
+        raise ValueError("its vectors do not fit its graph")
+    done, total = int(facts["walks_done"]), int(facts["walks_total"])
+    if not np.isfinite(vectors).all() or not 0 <= done <= total > 0:
+        raise ValueError("its numbers are out of range")
+    state = {n.removeprefix("trainer_"): a for n, a in arrays.items() if n.startswith("trainer_")}
+    return Embedding(
+        graph, params, vectors, trained.astype(bool), done, total, facts["seconds"], state
+    )
+
+
+def _graph(facts: dict[str, Any], arrays: dict[str, np.ndarray]) -> Graph:
+    size, sequences = len(facts["nodes"]), arrays.get("sequences")
+
+    def matrix(name: str, data: np.ndarray, columns: int) -> sparse.csr_array:
+        parts = (data, arrays[f"{name}_indices"], arrays[f"{name}_indptr"])
+        result = sparse.csr_array(parts, shape=(size, columns))
+        result.check_format()  # the kernels trust these indices
+        return result
+
+    labels = None
+    if classes := facts["classes"]:
+        members = matrix("labels", np.ones(len(arrays["labels_indices"]), bool), len(classes))
+        labels = Labels(tuple(classes), members)
+    if sequences is not None and not -1 <= sequences.min() <= sequences.max() < size:
+        raise ValueError("its sequences do not fit its graph")
+    return Graph(
+        nodes=tuple(facts["nodes"]),
+        adjacency=matrix("adjacency", arrays["adjacency_data"], size),
+        directed=facts["directed"],
+        labels=labels,
+        title=facts["title"],
+        names=facts["names"] and tuple(facts["names"]),
+        attributes=facts["attributes"] and pd.DataFrame(facts["attributes"]),
+        sequences=sequences,
+        report=_restore(Report, facts["report"]),
+    )
+
+
+def _restore(kind: Any, value: Any) -> Any:
+    """Undo JSON: lists become tuples again, and objects the parts of a report."""
+    if isinstance(value, list):
+        return tuple(_restore(Tally, item) for item in value)
+    if isinstance(value, dict):
+        known = value.keys() & kind.__dataclass_fields__.keys()
+        return kind(**{name: _restore(LabelReport, value[name]) for name in known})
+    return value

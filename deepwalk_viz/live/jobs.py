@@ -1,0 +1,235 @@
+"""The fair queue that all background work goes through. It knows nothing of Streamlit.
+
+Each job has a thread, but only a few may compute at once. They take turns, and whoever has had
+the fewest goes first, so a small job waits for one turn of a huge one and not for its end.
+"""
+
+import copy
+import logging
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import psutil
+
+from deepwalk_viz.errors import InputError
+from deepwalk_viz.live.cache import SizedCache, size_of
+
+UNEXPECTED = "Something went wrong. The terminal that runs the app has the details."
+
+
+class Watcher(Protocol):
+    def seconds_away(self) -> float: ...
+
+
+@dataclass(frozen=True)
+class Limits:
+    running: int = max(2, (os.cpu_count() or 2) // 2)
+    jobs: int = 120
+    turn_seconds: float = 3.0
+    abandoned_seconds: float = 60.0
+    working_bytes: int = psutil.virtual_memory().total // 2
+    result_bytes: int = 64 * 2**20  # of finished jobs that no visitor holds
+
+
+class Task:
+    """One computation, shared by all who asked for it. The work gets it as its argument."""
+
+    def __init__(self, queue: "JobQueue", key: Hashable, memory: int, turns: int) -> None:
+        self._queue = queue
+        self.key, self.memory, self.turns = key, memory, turns
+        self.watchers: set[Watcher] = set()
+        self.results: list[Any] = []
+        self.progress = 0.0
+        self.error: str | None = None
+        self.started = self.cancelled = self.done = False
+        self.turn_began: float | None = None  # None while it waits
+        self.seconds = 0.0  # in earlier turns
+
+    def should_stop(self) -> bool:
+        """Ask this often: it is also where a long job waits while others have their turn."""
+        return self._queue.take_turns(self)
+
+    def on_progress(self, fraction: float) -> None:
+        self.progress = fraction
+
+
+Work = Callable[[Task], Iterable[Any]]
+
+
+class JobQueue:
+    def __init__(self, limits: Limits | None = None) -> None:
+        self.limits = limits or Limits()
+        self._active: list[Task] = []  # in order of arrival
+        self._finished = SizedCache(self.limits.result_bytes)
+        self._changed = threading.Condition()
+
+    @property
+    def crowded(self) -> bool:
+        return len(self._active) > 6
+
+    def submit(
+        self, watcher: Watcher, key: Hashable, work: Work, memory: int = 0, last: bool = False
+    ) -> "Job":
+        """Join the task with this key, or start one. With `last`, it lets new jobs go first."""
+        with self._changed:
+            same = (task for task in self._active if task.key == key and not task.cancelled)
+            task = next(same, None) or self._finished.get(key)
+            if task is None:
+                if len(self._active) >= self.limits.jobs:
+                    raise InputError("The queue is full. Try again in a minute.")
+                # A visitor's second job comes after everybody's first.
+                turns = last + sum(watcher in task.watchers for task in self._active)
+                task = Task(self, key, memory, turns)
+                self._active.append(task)
+                threading.Thread(target=self._run, args=(task, work), daemon=True).start()
+            job = self.join(watcher, task)
+            self._hand_out_turns()
+            return job
+
+    def join(self, watcher: Watcher, task: Task) -> "Job":
+        with self._changed:
+            if not task.done:
+                task.watchers.add(watcher)
+        return Job(self, task, watcher)
+
+    def leave(self, watcher: Watcher, task: Task) -> None:
+        """A task stops when the last of its watchers has left."""
+        with self._changed:
+            task.watchers.discard(watcher)
+            if not task.watchers and not task.done:
+                task.cancelled = True
+                self._changed.notify_all()
+
+    def stop_all(self) -> None:
+        with self._changed:
+            for task in self._active:
+                task.cancelled = True
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: not self._active, timeout=2)
+
+    def place(self, task: Task) -> int:
+        """1 for the next to run; 0 for a task that is not waiting."""
+        with self._changed:
+            line = self._line()
+            return line.index(task) + 1 if task in line else 0
+
+    def take_turns(self, task: Task) -> bool:
+        """Return once the task may compute (False) or must stop (True)."""
+        with self._changed:
+            now = time.monotonic()
+            # Cutting short a job that is nearly done would make a whole class finish last.
+            nearly_done = not task.seconds and task.progress > 1 / 3
+            turn = self.limits.turn_seconds * (3 if nearly_done else 1)
+            if task.turn_began is not None and now - task.turn_began > turn:
+                task.seconds += now - task.turn_began
+                task.turns += 1
+                task.turn_began = None
+                self._hand_out_turns()
+            while not task.done:
+                patience = self.limits.abandoned_seconds
+                task.cancelled |= all(w.seconds_away() > patience for w in task.watchers)
+                if task.cancelled or task.turn_began is not None:
+                    break
+                self._changed.wait(timeout=patience / 4)
+            return task.cancelled
+
+    def _line(self) -> list[Task]:
+        waiting = (t for t in self._active if t.turn_began is None and not t.cancelled)
+        return sorted(waiting, key=lambda task: task.turns)
+
+    def _hand_out_turns(self) -> None:
+        free = self.limits.running - sum(task.turn_began is not None for task in self._active)
+        for task in self._line():
+            taken = sum(other.memory for other in self._active if other.started)
+            fits = task.started or not taken or taken + task.memory <= self.limits.working_bytes
+            if free > 0 and (fits or not task.memory):
+                task.started, task.turn_began = True, time.monotonic()
+                free -= 1
+                self._changed.notify_all()
+
+    def _run(self, task: Task, work: Work) -> None:
+        if sys.platform == "linux" and len(self._active) > self.limits.running:
+            os.nice(10)  # on a busy server pages come first; only Linux applies this to one thread
+        try:
+            if not task.should_stop():
+                for result in work(task):
+                    task.results.append(result)
+                    if task.should_stop():
+                        break
+        except InputError as error:
+            task.error = str(error)
+        except MemoryError:
+            task.error = "The machine ran out of memory. Try a smaller graph or a lower d."
+        except Exception:
+            if not task.cancelled:
+                logging.getLogger(__name__).exception("A background job failed")
+                task.error = UNEXPECTED
+        size = size_of((task.key, task.results))
+        with self._changed:
+            self._active.remove(task)
+            if not task.cancelled and not task.error:
+                self._finished.put(task.key, task, size)
+            task.done = True
+            task.watchers.clear()
+            self._hand_out_turns()
+            self._changed.notify_all()
+
+
+class Job:
+    """One visitor's view of a task."""
+
+    def __init__(self, queue: JobQueue, task: Task, watcher: Watcher) -> None:
+        self._queue, self.task, self._watcher = queue, task, watcher
+        self._kept: list[Any] | None = None  # what there was on leaving a task that went on
+
+    @property
+    def results(self) -> list[Any]:
+        """Everything yielded so far."""
+        return list(self.task.results) if self._kept is None else self._kept
+
+    @property
+    def latest(self) -> Any:
+        results = self.results
+        return results[-1] if results else None
+
+    @property
+    def stopped(self) -> bool:
+        return self._kept is not None or self.task.cancelled
+
+    @property
+    def done(self) -> bool:
+        """Finished, stopped or failed: nothing more will come."""
+        return self._kept is not None or self.task.done
+
+    @property
+    def error(self) -> str | None:
+        return self.task.error
+
+    @property
+    def progress(self) -> float:
+        return min(max(self.task.progress, 0.0), 1.0)
+
+    @property
+    def place(self) -> int:
+        return self._queue.place(self.task)
+
+    @property
+    def seconds_left(self) -> float | None:
+        began = self.task.turn_began
+        spent = self.task.seconds + (0 if began is None else time.monotonic() - began)
+        return spent * (1 / self.progress - 1) if self.progress and spent > 1.5 else None
+
+    def stop(self) -> None:
+        """Keep what has come so far. Others who share the task do not notice."""
+        if not self.done:
+            self._queue.leave(self._watcher, self.task)
+            if not self.task.cancelled:
+                self._kept = [copy.copy(result) for result in self.results]
+
+    def shared_with(self, watcher: Watcher) -> "Job":
+        return self if self.done else self._queue.join(watcher, self.task)

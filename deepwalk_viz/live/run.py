@@ -1,0 +1,199 @@
+"""A run as it is watched: its snapshots scored and drawn, without holding the trainer up."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from deepwalk_viz.cores import in_background, one_blas_thread
+from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.evaluation.scoring import F1
+from deepwalk_viz.explore import umap_process
+from deepwalk_viz.explore.projection import align, linear_points, method_used
+from deepwalk_viz.graph import Graph
+from deepwalk_viz.live.subset import subset_of
+from deepwalk_viz.model.cost import estimate
+from deepwalk_viz.model.training import train
+from deepwalk_viz.params import Params
+
+SMALL_NODES, SMALL_SECONDS = 2_000, 10.0
+SNAPSHOTS, SNAPSHOT_BYTES = 20, 200 * 2**20  # fewer are taken if that many would not fit
+EPOCHS_BETWEEN, EPOCHS_AT_END = 40, 100
+# Each step is followed by a rest, which grows with training to this many times the step's length:
+# the vectors change most at the start.
+REST_AFTER_DRAWING, REST_AFTER_SCORING = 10.0, 30.0
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    points: np.ndarray  # one for each plotted node, aligned with the pictures before and after
+    method: str  # "umap", "pca" or "vectors"
+
+
+def is_small(graph: Graph, params: Params) -> bool:
+    """Whether a run is light enough to start without being asked for."""
+    return len(graph) <= SMALL_NODES and estimate(graph, params).seconds <= SMALL_SECONDS
+
+
+class LiveRun:
+    """Filled in by `train` and then `complete`, while any thread may read it.
+
+    Its dicts are ordered by their keys, the share of training done. They are replaced and never
+    changed, so a reader always has a consistent one.
+    """
+
+    def __init__(self, graph: Graph, params: Params) -> None:
+        self.graph, self.params, self.subset = graph, params, subset_of(graph)
+        self.run: Embedding | None = None  # the newest snapshot
+        self.ended = False  # finished or stopped: `run` will not change again
+        self.pictures: dict[float, Frame] = {}
+        self.scores: dict[float, F1] = {}
+        self._backlog: dict[float, np.ndarray] = {}  # vectors that may yet be drawn or scored
+        self._best_method = method_used((len(self.subset.plotted), params.dimensions), "umap")
+        self._completing = threading.Lock()
+
+    @classmethod
+    def of(cls, run: Embedding) -> "LiveRun":
+        """A run that was trained elsewhere. `complete` draws and scores it."""
+        live = cls(run.graph, run.params)
+        live._take(run)
+        live.ended = True
+        return live
+
+    def __copy__(self) -> "LiveRun":
+        """The run up to now, as one that has ended."""
+        twin = LiveRun(self.graph, self.params)
+        vars(twin).update(vars(self), ended=True, _completing=threading.Lock())
+        return twin
+
+    @property
+    def f1(self) -> F1 | None:
+        """The newest score."""
+        return next(reversed(self.scores.values()), None)
+
+    @property
+    def awaits_umap(self) -> bool:
+        return self._best_method == "umap" and not umap_process.ready()
+
+    @property
+    def method(self) -> str:
+        """How a picture would be drawn now: PCA stands in while UMAP compiles."""
+        return "pca" if self.awaits_umap else self._best_method
+
+    @property
+    def incomplete(self) -> bool:
+        """Whether `complete` has anything to do, now or once UMAP is ready."""
+        return bool(self._backlog)
+
+    def points_of(self, run: Embedding) -> np.ndarray | None:
+        """This snapshot's picture in the form that `project` gives, if it shows every node."""
+        picture = self.pictures.get(run.progress)
+        if picture is None or len(picture.points) < run.trained.sum():
+            return None
+        points = np.full((len(run.nodes), 2), np.nan, np.float32)
+        points[self.subset.plotted] = picture.points
+        return points
+
+    def train(
+        self, should_stop: Callable[[], bool], on_progress: Callable[[float], None] | None = None
+    ) -> None:
+        """Train to the end or until stopped, while other threads follow the newest snapshot."""
+        over = threading.Event()
+        in_background(self.subset.fill, self.graph)
+        followers = [
+            in_background(self._follow, self._score, REST_AFTER_SCORING, over),
+            in_background(
+                self._follow, lambda at: self._draw(at, over.is_set), REST_AFTER_DRAWING, over
+            ),
+        ]
+        size = 4 * len(self.subset.kept) * self.params.dimensions
+        snapshots = int(np.clip(SNAPSHOT_BYTES // max(size, 1), 5, SNAPSHOTS))
+        try:
+            for run in train(
+                self.graph,
+                self.params,
+                snapshots=snapshots,
+                should_stop=should_stop,
+                on_progress=on_progress,
+            ):
+                self._take(run)
+        finally:
+            self.ended = True
+            over.set()
+        for follower in followers:
+            follower.join()
+        self._score(max(self._backlog))
+        self._draw(max(self._backlog), should_stop)
+
+    def complete(self, should_stop: Callable[[], bool]) -> None:
+        """Score and draw, from the end backwards, what was skipped or got only PCA."""
+        while not self._completing.acquire(timeout=0.1):
+            if should_stop():
+                return
+        try:
+            draw = partial(self._draw, should_stop=should_stop, method=self.method)
+            for step in (self._score, draw):
+                for progress in reversed(self._backlog):
+                    if should_stop():
+                        return
+                    step(progress)
+            self.subset.fill(self.graph)
+            if all(self._is_drawn(progress, self._best_method) for progress in self._backlog):
+                self._backlog = {}
+        finally:
+            self._completing.release()
+
+    def _take(self, run: Embedding) -> None:
+        self._backlog = self._backlog | {run.progress: run.vectors[self.subset.kept]}
+        self.run = run
+
+    def _follow(self, step: Callable[[float], None], rest: float, over: threading.Event) -> None:
+        pause = 0.15  # a run shorter than this goes straight to its last picture
+        while not over.wait(pause):
+            if self._backlog:
+                began = time.monotonic()
+                step(max(self._backlog))
+                pause = max(rest * max(self._backlog) * (time.monotonic() - began), 0.05)
+
+    def _score(self, progress: float) -> None:
+        if self.subset.split and progress not in self.scores:
+            f1 = self.subset.score(self._backlog[progress])
+            self.scores = dict(sorted((self.scores | {progress: f1}).items()))
+
+    def _is_drawn(self, progress: float, method: str) -> bool:
+        return progress in self.pictures and self.pictures[progress].method in (method, "umap")
+
+    def _draw(
+        self, progress: float, should_stop: Callable[[], bool], method: str | None = None
+    ) -> None:
+        method = method or self.method
+        if method == "umap" and not (self.pictures or self.ended or len(self.graph) <= SMALL_NODES):
+            method = "pca"  # there at once, while the first UMAP takes seconds
+        if self._is_drawn(progress, method):
+            return
+        # Start from the nearest picture of the same kind, so that only learning moves the points.
+        alike = {at: other for at, other in self.pictures.items() if other.method == method}
+        others = alike or self.pictures
+        beside = others[min(others, key=lambda at: abs(at - progress))].points if others else None
+        vectors = self.subset.to_plot(self._backlog[progress])
+        if method == "umap":
+            last = self.ended and progress == max(self._backlog)
+            try:
+                points = umap_process.umap_elsewhere(
+                    vectors,
+                    should_stop,
+                    start=beside if alike else None,
+                    epochs=EPOCHS_AT_END if last else EPOCHS_BETWEEN,
+                )
+            except CancelledError:
+                return
+        else:
+            with one_blas_thread():
+                points = linear_points(vectors)
+        if beside is not None and method != "vectors":
+            points = align(points, beside)
+        self.pictures = dict(sorted((self.pictures | {progress: Frame(points, method)}).items()))
