@@ -1,5 +1,7 @@
-"""Make the sample files again: python sample_graphs/make.py"""
+"""Make the sample files again: python sample_graphs/make.py [OPENFLIGHTS_DATA_FOLDER]"""
 
+import string
+import sys
 from pathlib import Path
 
 import networkx as nx
@@ -65,8 +67,33 @@ def power_law(nodes: int = 5_000, edges: int = 25_000, communities: int = 8) -> 
     write("synthetic-power-law-labels.csv", rows, ["id", "community"])
 
 
+def flights(source: Path) -> None:
+    """Airports with an IATA code, joined if any airline flies between them in either direction."""
+
+    def read(name: str, columns: dict[int, str]) -> pd.DataFrame:
+        # Only \N is missing: NAN is the code of Nadi.
+        table = pd.read_csv(source / name, header=None, na_values=[r"\N"], keep_default_na=False)
+        return table[list(columns)].rename(columns=columns)
+
+    columns = {4: "id", 2: "city", 11: "zone", 3: "country", 6: "latitude", 7: "longitude"}
+    airports = read("airports.dat", columns).sort_values("id")
+    routes = read("routes.dat", {2: "source", 4: "target"})
+    routes = routes[routes.isin(set(airports.id)).all(axis=1) & (routes.source != routes.target)]
+    write_pairs("flights-edges.csv", routes.to_numpy(str))
+
+    airports = airports[airports.id.isin(routes.stack())].round(3)
+    city = airports.city.str.replace("\\", "").str.split(",").str[0].str.strip()
+    city = city.mask(city.str.isupper(), city.map(string.capwords))
+    airports["name"] = (city + " (" + airports.id + ")").mask(city == "", airports.id)
+    airports["region"] = airports.zone.str.split("/").str[0]
+    kept = ["id", "name", "region", "country", "latitude", "longitude"]
+    write("flights-labels.csv", airports, kept)
+
+
 if __name__ == "__main__":
     karate()
     les_miserables()
     digits()
     power_law()
+    if len(sys.argv) > 1:
+        flights(Path(sys.argv[1]))

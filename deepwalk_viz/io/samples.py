@@ -1,4 +1,4 @@
-"""Graphs to try: four that ship with the package, and public ones fetched on request."""
+"""Graphs to try: five that ship with the package, and public ones fetched on request."""
 
 import csv
 import os
@@ -21,6 +21,7 @@ class Sample:
     description: str
     credit: str
     files: tuple[str, ...]  # the graph, then its labels if they come apart
+    label_column: str | None = None  # where several columns could be the class
 
     @property
     def at_hand(self) -> bool:
@@ -34,6 +35,10 @@ class Sample:
 
 # fmt: off
 SAMPLES = {sample.name: sample for sample in (
+    Sample("flights", "World flights",
+           "3,257 airports joined by 18,930 routes, labelled by the region of their time zone.",
+           "OpenFlights, under the Open Database License",
+           ("flights-edges.csv", "flights-labels.csv"), "region"),
     Sample("karate", "Karate club",
            "34 members of a club that split in two, joined by friendship.",
            "Zachary 1977", ("karate-edges.csv", "karate-labels.csv")),
@@ -73,7 +78,7 @@ SAMPLES = {sample.name: sample for sample in (
 
 
 def load_sample(name: str, download: bool = False) -> Graph:
-    """One of karate, les_miserables, digits and power_law, which come with the package; or of
+    """One of flights, karate, les_miserables, digits and power_law, which are shipped; or of
     football, polbooks, cora, airports, ppi, lastfm and blogcatalog, fetched only if `download`.
 
     >>> load_sample("karate")
@@ -87,7 +92,8 @@ def load_sample(name: str, download: bool = False) -> Graph:
             f"{' and '.join(sample.files)} in the folder that DEEPWALK_VIZ_DATA names"
             + (f", which is {folder}." if (folder := os.getenv("DEEPWALK_VIZ_DATA")) else ".")
         )
-    graph = read_graph(*(_find(file) or _download(file) for file in sample.files))
+    paths = [_find(file) or _download(file) for file in sample.files]
+    graph = read_graph(*paths, label_column=sample.label_column)
     return replace(graph, title=sample.title, report=replace(graph.report, sample=name))
 
 

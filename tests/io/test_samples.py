@@ -53,16 +53,44 @@ def test_karate_is_zacharys_club_without_weights():
 
 def test_the_shipped_samples_need_no_download(host):
     sizes = {name: len(load_sample(name)) for name in SAMPLES if SAMPLES[name].at_hand}
-    assert sizes == {"karate": 34, "les_miserables": 77, "digits": 1_797, "power_law": 5_000}
+    shipped = {"flights": 3_257, "karate": 34, "les_miserables": 77, "digits": 1_797}
+    assert sizes == shipped | {"power_law": 5_000}
     assert load_sample("power_law").labels.multi_label
 
 
-def test_the_script_makes_the_shipped_files(tmp_path):
+def test_flights_are_the_worlds_airports():
+    graph = load_sample("flights")
+    assert (graph.edge_count, graph.directed, graph.weighted) == (18_930, False, False)
+    assert len(graph.labels.labelled) == 3_205
+    heathrow, kennedy, nadi = map(graph.row, ["LHR", "JFK", "NAN"])
+    assert graph.adjacency[heathrow, kennedy] and not graph.adjacency[heathrow, nadi]
+    assert graph.names[heathrow] == "London (LHR)"
+    regions = [graph.labels.of(row) for row in (heathrow, kennedy, nadi)]
+    assert regions == [["Europe"], ["America"], ["Pacific"]]
+    facts = graph.attributes.iloc[nadi]
+    assert facts.country == "Fiji"
+    assert (float(facts.latitude), float(facts.longitude)) == pytest.approx((-17.8, 177.4), abs=0.1)
+
+
+def test_the_script_makes_the_shipped_files(tmp_path, monkeypatch):
     folder = project_folder("sample_graphs")
     (tmp_path / "make.py").write_bytes((folder / "make.py").read_bytes())
+    (tmp_path / "airports.dat").write_text(
+        '1,"","Nadi","Fiji","NAN","",-17.7554,177.443,0,0,"","Pacific/Fiji"\n'
+        '2,"","DOHA","Qatar","DOH","",25.2731,51.6081,0,0,"",\\N\n'
+        '3,"","Unserved","Fiji","UNS","",0,0,0,0,"","Pacific/Fiji"\n'
+    )
+    routes = [("NAN", "DOH"), ("DOH", "NAN"), ("UNS", "UNS"), ("NAN", "XXX")]
+    (tmp_path / "routes.dat").write_text("".join(f"A,1,{a},1,{b}\n" for a, b in routes))
+    monkeypatch.setattr("sys.argv", ["make.py", str(tmp_path)])
     runpy.run_path(str(tmp_path / "make.py"), run_name="__main__")
-    for path in folder.glob("*.csv"):
+    for path in set(folder.glob("*.csv")) - set(folder.glob("flights-*")):
         assert (tmp_path / path.name).read_text() == path.read_text(), path.name
+    assert (tmp_path / "flights-edges.csv").read_text() == "source,target\nDOH,NAN\n"
+    assert (tmp_path / "flights-labels.csv").read_text().splitlines()[1:] == [
+        "DOH,Doha (DOH),,Qatar,25.273,51.608",
+        "NAN,Nadi (NAN),Pacific,Fiji,-17.755,177.443",
+    ]
 
 
 @pytest.mark.parametrize("name", PUBLIC)
