@@ -16,7 +16,7 @@ from deepwalk_viz.explore.surroundings import surroundings
 from deepwalk_viz.graph import Graph, check_graph
 from deepwalk_viz.io.components import component_of
 from deepwalk_viz.labels import Labels
-from deepwalk_viz.views import geometry_figures, graph_figures, node_figures, score_figures
+from deepwalk_viz.views import explore_figures, graph_figures, score_figures
 from deepwalk_viz.views.score_figures import link_bars as link_bars
 from deepwalk_viz.views.score_figures import score_curves as score_curves
 from deepwalk_viz.views.sweep_figures import sweep_curves as sweep_curves
@@ -38,42 +38,42 @@ def class_balance(graph: Graph) -> Figure:
 
 def class_mix(graph: Graph, nodes: Iterable[object]) -> Figure:
     """The classes of these nodes, beside those of the whole graph."""
-    return node_figures.class_mix(_labels(graph), np.array([graph.row(n) for n in nodes], int))
+    return explore_figures.class_mix(_labels(graph), np.array([graph.row(n) for n in nodes], int))
 
 
 def neighbourhood(embedding: Embedding, node: object) -> Figure:
     """A node among its neighbours, with its nearest vectors ringed."""
     graph = check_embedding(embedding).graph
-    return node_figures.neighbourhood(graph, surroundings(embedding, graph.row(node)))
+    return explore_figures.neighbourhood(graph, surroundings(embedding, graph.row(node)))
 
 
 def cloud(embedding: Embedding, method: str = "umap", **options: Any) -> Figure:
     """The projection in three dimensions. It takes the keywords of `project`."""
     graph, rows = check_embedding(embedding).graph, np.flatnonzero(embedding.trained)
     points = project(embedding, method, dimensions=3, rows=rows, **options)
-    return node_figures.cloud(graph, rows, points, graph.labels)
+    return explore_figures.cloud(graph, rows, points, graph.labels)
 
 
 def faithfulness(embedding: Embedding, method: str = "umap", **options: Any) -> Figure:
     """How many of a node's nearest vectors are its nearest points in the projection too."""
     rows = np.flatnonzero(check_embedding(embedding).trained)
     points = project(embedding, method, rows=rows, **options)
-    return geometry_figures.faithfulness_curve(geometry.faithfulness(embedding, rows, points))
+    return explore_figures.faithfulness_curve(geometry.faithfulness(embedding, rows, points))
 
 
 def similarity_by_hops(embedding: Embedding) -> Figure:
     table = geometry.similarity_by_hops(check_embedding(embedding))
-    return geometry_figures.similarity_boxes(table, embedding.params.window)
+    return explore_figures.similarity_boxes(table, embedding.params.window)
 
 
 def length_by_degree(embedding: Embedding) -> Figure:
     table = geometry.length_by_degree(check_embedding(embedding))
-    return geometry_figures.length_dots(embedding.graph, table)
+    return explore_figures.length_dots(embedding.graph, table)
 
 
 def overlap(comparison: Comparison) -> Figure:
     expect(comparison, Comparison, "the result of compare")
-    return geometry_figures.overlap_bars(comparison)
+    return explore_figures.overlap_bars(comparison)
 
 
 def class_bars(breakdown: Breakdown) -> Figure:

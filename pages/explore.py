@@ -10,7 +10,7 @@ from deepwalk_viz.ui.explore import compare, encodes, grow, panel
 from deepwalk_viz.ui.explore import picture as pictures
 from deepwalk_viz.ui.explore.focus import current_focus, search_box
 from deepwalk_viz.ui.widgets import open_tab
-from deepwalk_viz.views.node_figures import cloud
+from deepwalk_viz.views.explore_figures import cloud
 
 
 def layout() -> tuple:
@@ -87,12 +87,12 @@ def grow_the_graph(run: Embedding) -> None:
         if job := grow.growing_job(run):
             jobs.show(job, "Placing the newcomers")
         moments = job.results if job and not job.stopped else []
-        if moments and moments[-1].run:
-            grow.outcome(run, moments[-1].run)
+        if moments and moments[-1].embedding:
+            grow.outcome(run, moments[-1].embedding)
         elif job is None or job.done:
             grow.form(run, picture)
     with stage:
-        components.scatter(grow.settling(run, picture, moments, choice == "Label"), key="growth")
+        components.scatter(grow.growth_data(run, picture, moments, choice == "Label"), key="growth")
 
 
 SECTIONS = {

@@ -50,12 +50,12 @@ def link_scores(
 
     for repeat in range(repeats):
         held = hold_out(graph, np.random.default_rng([params.seed, repeat]))
-        run = fit(held.graph, params, should_stop)
-        if run.progress < 1:
+        embedding = fit(held.graph, params, should_stop)
+        if embedding.progress < 1:
             return
         one, other = np.hstack([held.edges, held.non_edges])
         hidden = held.edges.shape[1]
-        units = run.vectors / np.linalg.norm(run.vectors, axis=1, keepdims=True)
+        units = embedding.vectors / np.linalg.norm(embedding.vectors, axis=1, keepdims=True)
         joined = held.graph.undirected().astype(bool)
         guesses = np.vecdot(units[one], units[other]), (joined[one] * joined[other]).sum(axis=1)
         for method, scores in zip(LINK_METHODS, guesses, strict=True):

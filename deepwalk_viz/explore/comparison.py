@@ -47,21 +47,51 @@ class Comparison:
 
 
 def compare(
-    first: Embedding,
-    second: Embedding,
+    embedding: Embedding,
+    other: Embedding,
     neighbours: int | None = None,
     *,
-    most_nodes: int | None = MAX_MEASURED,
+    max_nodes: int | None = MAX_MEASURED,
+) -> Comparison:
+    """Align two embeddings on the ids that they share, and see which nodes are stable.
+
+    Parameters
+    ----------
+    embedding, other : Embedding
+        They may differ in graph and in settings. If they differ in d, the narrower gains
+        columns of zeros.
+    neighbours : int, optional
+        How many nearest nodes to compare. The default is ten, or fewer on a tiny graph.
+    max_nodes : int or None
+        Beyond this many common nodes, a random sample is measured. None measures all.
+
+    Returns
+    -------
+    Comparison
+        Its `table` has each node's overlap: the share of its nearest common nodes that are the
+        same in both. `overlap` is the mean, and `aligned` holds the vectors of `other`, turned
+        onto those of `embedding` by Procrustes.
+
+    Examples
+    --------
+    >>> import deepwalk_viz as dw
+    >>> embedding = dw.embed(dw.load_sample("karate"), dimensions=8)
+    >>> dw.compare(embedding, embedding).overlap
+    1.0
+    """
+    return measure_overlap(
+        check_embedding(embedding), check_embedding(other), neighbours, max_nodes
+    )
+
+
+def measure_overlap(
+    first: Embedding,
+    second: Embedding,
+    neighbours: int | None,
+    max_nodes: int | None,
     should_stop: ShouldStop = None,
 ) -> Comparison:
-    """Align two runs by Procrustes on the ids that they share, and see which nodes are stable.
-
-    A node's overlap is the share of its `neighbours` nearest common nodes (ten, or fewer on a tiny
-    graph) that are the same in both runs. The work grows with the square of the nodes, so beyond
-    `most_nodes` the table holds a random sample of them; None measures all. The runs may differ
-    in graph and in settings. If they differ in d, the narrower gains columns of zeros.
-    """
-    first, second = check_embedding(first), check_embedding(second)
+    """`compare`, for a job that can be stopped."""
     places = second.graph.index.get_indexer(first.graph.index)
     rows = np.flatnonzero((places >= 0) & first.trained & second.trained[places])
     if len(rows) < 2:
@@ -72,7 +102,7 @@ def compare(
         )
     count = usual_count(len(rows)) if neighbours is None else neighbours
     count = whole_number("neighbours", count, 1, min(len(rows) - 1, 1_000))
-    most = len(rows) if most_nodes is None else whole_number("most_nodes", most_nodes, 1, 2**31)
+    most = len(rows) if max_nodes is None else whole_number("max_nodes", max_nodes, 1, 2**31)
     measured, places = sample_rows(np.arange(len(rows)), most), places[rows]
 
     units = unit_vectors(first, rows), unit_vectors(second, places)
@@ -81,7 +111,7 @@ def compare(
         {"node": first.graph.index[rows[measured]], "overlap": overlap(*lists)},
         index=rows[measured],
     )
-    # Unit vectors give each node an equal say in the turn, which changes no cosine.
+    # Unit vectors weigh every node alike in the rotation, which changes no cosine.
     width = max(unit.shape[1] for unit in units)
     turn, _ = orthogonal_procrustes(widened(units[1], width), widened(units[0], width))
     scale = lengths(first)[rows].mean() / lengths(second)[places].mean()

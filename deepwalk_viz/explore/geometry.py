@@ -16,19 +16,19 @@ from deepwalk_viz.explore.neighbours import (
 from deepwalk_viz.explore.surroundings import MAX_HOPS, hops_from
 from deepwalk_viz.graph import sample_rows
 
-JUDGED_NODES, WIDEST = 1_000, 100
+JUDGED_NODES, MAX_K = 1_000, 100
 MIN_SOURCES, MAX_SOURCES, MAX_PAIRS = 20, 300, 5_000_000
 FURTHER = MAX_HOPS + 1
 
 
-def faithfulness(run: Embedding, rows: np.ndarray, points: np.ndarray) -> pd.DataFrame:
+def faithfulness(embedding: Embedding, rows: np.ndarray, points: np.ndarray) -> pd.DataFrame:
     """How many of a node's k nearest vectors are also its k nearest points, in a picture of `rows`.
 
     Indexed by k. `kept` is the mean share over a sample of nodes; `chance` is what points thrown
     at random would keep.
     """
-    widest = min(WIDEST, len(rows) - 1)
-    judged, unit = sample_rows(np.arange(len(rows)), JUDGED_NODES), unit_vectors(run, rows)
+    widest = min(MAX_K, len(rows) - 1)
+    judged, unit = sample_rows(np.arange(len(rows)), JUDGED_NODES), unit_vectors(embedding, rows)
     in_space, _ = nearest(unit, unit[judged], widest, own=judged)
     _, on_page = KDTree(points).query(points[judged], widest + 1)
     # Among points on one spot, a node need not come first in its own list.
@@ -39,21 +39,21 @@ def faithfulness(run: Embedding, rows: np.ndarray, points: np.ndarray) -> pd.Dat
     return pd.DataFrame({"kept": kept, "chance": counts / (len(rows) - 1)}, index=counts)
 
 
-def hop_sources(run: Embedding) -> np.ndarray:
+def hop_sources(embedding: Embedding) -> np.ndarray:
     """The nodes that `similarity_by_hops` measures from."""
-    most = int(np.clip(MAX_PAIRS // len(run.graph), MIN_SOURCES, MAX_SOURCES))
-    return sample_rows(np.flatnonzero(run.trained), most)
+    most = int(np.clip(MAX_PAIRS // len(embedding.graph), MIN_SOURCES, MAX_SOURCES))
+    return sample_rows(np.flatnonzero(embedding.trained), most)
 
 
-def similarity_by_hops(run: Embedding, should_stop: ShouldStop = None) -> pd.DataFrame:
+def similarity_by_hops(embedding: Embedding, should_stop: ShouldStop = None) -> pd.DataFrame:
     """The cosines from some nodes to all others, as percentiles for each distance in the graph.
 
     Indexed by hops, with directions ignored. FURTHER stands for all longer ways, and for none.
     """
-    adjacency, hops, cosines = run.graph.undirected(), [], []
-    for row in hop_sources(run):
+    adjacency, hops, cosines = embedding.graph.undirected(), [], []
+    for row in hop_sources(embedding):
         raise_if(should_stop)
-        similar = cosines_to(run, row)
+        similar = cosines_to(embedding, row)
         others = ~np.isnan(similar)
         hops.append(hops_from(adjacency, row)[0][others])
         cosines.append(similar[others])
@@ -68,9 +68,11 @@ def similarity_by_hops(run: Embedding, should_stop: ShouldStop = None) -> pd.Dat
     ).assign(pairs=pairs[present])
 
 
-def length_by_degree(run: Embedding) -> pd.DataFrame:
+def length_by_degree(embedding: Embedding) -> pd.DataFrame:
     """The degree and the vector's length of each trained node, indexed by its row."""
-    return pd.DataFrame({"degree": run.graph.degrees, "length": lengths(run)})[run.trained]
+    return pd.DataFrame({"degree": embedding.graph.degrees, "length": lengths(embedding)})[
+        embedding.trained
+    ]
 
 
 def rank_correlation(table: pd.DataFrame) -> float:

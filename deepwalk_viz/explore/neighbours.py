@@ -17,44 +17,44 @@ BLOCK_CELLS = 2**25  # similarities held at once
 _lengths: WeakKeyDictionary[Embedding, np.ndarray] = WeakKeyDictionary()
 
 
-def most_similar(run: Embedding, node: object, count: int = 10) -> list[tuple[str, float]]:
+def most_similar(embedding: Embedding, node: object, count: int = 10) -> list[tuple[str, float]]:
     """The ids of the trained nodes nearest to `node`, best first, each with its cosine."""
     count = whole_number("count", count, 1, 2**31)
-    cosines = cosines_to(run, run.graph.row(node))
-    return [(run.nodes[row], float(cosines[row])) for row in highest(cosines, count)]
+    cosines = cosines_to(embedding, embedding.graph.row(node))
+    return [(embedding.nodes[row], float(cosines[row])) for row in highest(cosines, count)]
 
 
-def cosines_to(run: Embedding, row: int) -> np.ndarray:
+def cosines_to(embedding: Embedding, row: int) -> np.ndarray:
     """One node's similarity to every node; NaN for itself and for untrained nodes."""
-    if not run.trained[row]:
+    if not embedding.trained[row]:
         raise InputError(
-            f"Node {run.nodes[row]!r} has no edges, so its vector was never trained and means "
-            "nothing. Choose a node with an edge."
+            f"Node {embedding.nodes[row]!r} has no edges, so its vector was never trained and "
+            "means nothing. Choose a node with an edge."
         )
-    cosines = run.vectors @ unit_vectors(run, row)
-    np.divide(cosines, lengths(run), out=cosines).clip(-1, 1, out=cosines)
-    cosines[row] = cosines[~run.trained] = np.nan
+    cosines = embedding.vectors @ unit_vectors(embedding, row)
+    np.divide(cosines, lengths(embedding), out=cosines).clip(-1, 1, out=cosines)
+    cosines[row] = cosines[~embedding.trained] = np.nan
     return cosines
 
 
 def highest(values: np.ndarray, count: int) -> np.ndarray:
     """The places of the largest values other than NaN, largest first; ties go to the earlier."""
-    # The best of a sample sets a floor that few others reach.
+    # Only values as high as the best `count` of a sample can be among the best, so few are sorted.
     some = np.sort(-values[:: 1 + len(values) // (100 * count)])[count - 1 : count]
     places = np.flatnonzero(values >= -np.fmin.reduce(some, initial=np.inf))
     return places[np.argsort(-values[places], kind="stable")[:count]]
 
 
-def lengths(run: Embedding) -> np.ndarray:
+def lengths(embedding: Embedding) -> np.ndarray:
     """The length of each vector, kept above zero so that it can divide."""
-    if run not in _lengths:
-        squares = np.einsum("nd,nd->n", run.vectors, run.vectors)
-        _lengths[run] = np.maximum(np.sqrt(squares), np.float32(1e-30))
-    return _lengths[run]
+    if embedding not in _lengths:
+        squares = np.einsum("nd,nd->n", embedding.vectors, embedding.vectors)
+        _lengths[embedding] = np.maximum(np.sqrt(squares), np.float32(1e-30))
+    return _lengths[embedding]
 
 
-def unit_vectors(run: Embedding, rows: np.ndarray | int) -> np.ndarray:
-    return run.vectors[rows] / lengths(run)[rows, None]
+def unit_vectors(embedding: Embedding, rows: np.ndarray | int) -> np.ndarray:
+    return embedding.vectors[rows] / lengths(embedding)[rows, None]
 
 
 def nearest(
@@ -66,8 +66,8 @@ def nearest(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each unit vector of `queries`, the places of the nearest in `pool`, and their cosines.
 
-    `own` is each query's own place in the pool, which is passed over. The search is exact: the best
-    lie in the groups whose best are highest, so only those groups are sorted.
+    `own` is each query's own place in the pool, which is passed over. The search is exact. The pool
+    is dealt into groups, and only the `count` groups with the highest maxima are sorted.
     """
     depth = max(1, min(32, len(pool) // (4 * count)))
     groups = -(-len(pool) // depth)

@@ -23,22 +23,22 @@ EXAMPLE_NODES, EXAMPLE_EDGES = 5, 3
 
 @dataclass(frozen=True, eq=False)
 class Placement:
-    """The newcomers part of the way there. It is small, so that a whole series can be kept."""
+    """The newcomers at one snapshot. It is small, so that a whole series can be kept."""
 
     graph: Graph
     progress: float
     rows: np.ndarray  # of the newcomers that are followed
     vectors: np.ndarray
     anchors: np.ndarray  # for each, its nearest old vectors, as places among the plotted nodes
-    run: Embedding | None  # the result, in the last moment only
+    embedding: Embedding | None  # the result, in the last snapshot only
 
 
-def settle(
-    run: Embedding, graph: Graph, plotted: np.ndarray, should_stop: ShouldStop = None
+def place_newcomers(
+    embedding: Embedding, graph: Graph, plotted: np.ndarray, should_stop: ShouldStop = None
 ) -> Iterator[Placement]:
-    """Grow `run` onto `graph`, noting which of its `plotted` rows each newcomer is nearest to."""
-    pool = unit_vectors(run, plotted)
-    for grown in grow(run, graph, should_stop=should_stop):
+    """Grow onto `graph`, noting which of the `plotted` rows each newcomer is nearest to."""
+    pool = unit_vectors(embedding, plotted)
+    for grown in grow(embedding, graph, should_stop=should_stop):
         assert grown.newcomers is not None
         rows = sample_rows(grown.newcomers, MAX_FOLLOWED)
         anchors, _ = nearest(pool, unit_vectors(grown, rows), min(ANCHORS, len(pool)))
@@ -49,7 +49,7 @@ def settle(
 def place_among(points: np.ndarray, anchors: np.ndarray) -> np.ndarray:
     """A point amid each row of `anchors`, the first of which counts most.
 
-    A mean could fall in the gap between two islands, so it is drawn towards the heavier side.
+    It is their weighted geometric median, since a mean could fall between two islands.
     """
     near, ranks = points[anchors], 1 / np.arange(2, anchors.shape[1] + 2)
     slack = 0.01 * np.ptp(points) + 1e-12
@@ -60,14 +60,14 @@ def place_among(points: np.ndarray, anchors: np.ndarray) -> np.ndarray:
     return centres
 
 
-def describe_newcomers(run: Embedding, grown: Embedding) -> pd.DataFrame:
+def describe_newcomers(embedding: Embedding, grown: Embedding) -> pd.DataFrame:
     """The followed newcomers by row: edges, the nearest old node, and a class if there are any.
 
-    `joined` is False for one that no path ties to a node of `run`, whose place means nothing.
+    `joined` is False for one that no path ties to a node of `embedding`, whose place means nothing.
     """
     assert grown.newcomers is not None
     graph, rows = grown.graph, sample_rows(grown.newcomers, MAX_FOLLOWED)
-    old = graph.index.get_indexer(run.graph.index[run.trained])
+    old = graph.index.get_indexer(embedding.graph.index[embedding.trained])
     places, _ = nearest(unit_vectors(grown, old), unit_vectors(grown, rows), 1)
     component = component_of(graph)
     table = pd.DataFrame({"edges": graph.degrees[rows], "nearest": old[places[:, 0]]}, index=rows)

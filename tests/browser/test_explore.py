@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 import deepwalk_viz as dw
 from deepwalk_viz.evaluation.predictions import confident_mistakes, predict
 from deepwalk_viz.explore.comparison import compare
-from deepwalk_viz.explore.windows import shared_windows
+from deepwalk_viz.explore.surroundings import shared_windows
 
 
 @pytest.fixture(scope="module")

@@ -15,13 +15,13 @@ from deepwalk_viz.explore.newcomers import (
     describe_newcomers,
     example_edges,
     place_among,
-    settle,
+    place_newcomers,
 )
 from deepwalk_viz.explore.projection import method_used
 from deepwalk_viz.export.script import python_lines
 from deepwalk_viz.io.growing import add_edges
 from deepwalk_viz.io.saved_run import load_run, save_run
-from deepwalk_viz.ui.explore.grow import settling
+from deepwalk_viz.ui.explore.grow import growth_data
 from deepwalk_viz.ui.explore.picture import Picture
 
 PAIRS = some.lists(some.lists(some.integers(0, 9), min_size=2, max_size=2, unique=True), min_size=1)
@@ -100,12 +100,14 @@ def test_newcomers_settle_beside_their_friends(digits):
     graph, plotted = digits.graph, np.arange(0, 1797, 2)
     hosts = [0, 1, 2, 3, 4]
     ties = [(f"n{host}", friend) for host in hosts for friend in graph.adjacency[[host]].indices]
-    moments = list(settle(digits, add_edges(graph, as_text([*ties, ("far", "off")])), plotted))
+    moments = list(
+        place_newcomers(digits, add_edges(graph, as_text([*ties, ("far", "off")])), plotted)
+    )
     last = moments[-1]
-    assert len(moments) > 2 and not any(moment.run for moment in moments[:-1])
-    assert np.array_equal(last.run.vectors[:1797], digits.vectors)
+    assert len(moments) > 2 and not any(moment.embedding for moment in moments[:-1])
+    assert np.array_equal(last.embedding.vectors[:1797], digits.vectors)
 
-    table = describe_newcomers(digits, last.run)
+    table = describe_newcomers(digits, last.embedding)
     expected = [graph.labels.of(host)[0] for host in hosts]
     assert table.joined.tolist() == [True] * 5 + [False] * 2
     assert table.predicted.tolist()[:5] == expected
@@ -123,8 +125,8 @@ def test_old_points_are_on_the_same_pixels_in_every_frame(dimensions):
     run = dw.embed(dw.load_sample("karate"), dimensions=dimensions, walks_per_node=10)
     picture = Picture(np.arange(34), dw.project(run, "pca"), method_used((34, dimensions), "pca"))
     for edges, newcomers in [("new,16\nnew,5\nfar,new\n", 2), ("0,33\n", 0)]:
-        moments = list(settle(run, add_edges(run.graph, edges), picture.rows))
-        data = settling(run, picture, moments, by_label=False)
+        moments = list(place_newcomers(run, add_edges(run.graph, edges), picture.rows))
+        data = growth_data(run, picture, moments, by_label=False)
         frames = [data["parts"][frame] for frame in data["frames"]]
         grids = np.array([np.frombuffer(b64decode(f["grid"]["base64"]), "<u2") for f in frames])
         assert grids.shape == (len(moments) + 1, 2 * (34 + newcomers))

@@ -15,14 +15,12 @@ from sklearn.preprocessing import normalize
 
 import deepwalk_viz as dw
 from deepwalk_viz.evaluation.predictions import confident_mistakes, predict
-from deepwalk_viz.explore import windows
 from deepwalk_viz.explore.neighbours import find_nodes, highest, most_similar, nearest
-from deepwalk_viz.explore.surroundings import surroundings
-from deepwalk_viz.explore.windows import shared_windows
+from deepwalk_viz.explore.surroundings import shared_windows, surroundings
 from deepwalk_viz.export.tables import region_table
 from deepwalk_viz.io.growing import add_edges
 from deepwalk_viz.model.walks import Walker
-from deepwalk_viz.views import colouring, node_figures
+from deepwalk_viz.views import colouring, explore_figures
 from deepwalk_viz.views.scatter import Scale
 
 
@@ -74,7 +72,7 @@ def pairs_by_hand(run, row, walks):
 )
 @pytest.mark.parametrize("window", [1, 3, 50])
 def test_shared_windows_are_those_of_the_walks(reading, window, monkeypatch):
-    monkeypatch.setattr(windows, "BLOCK_STEPS", 50)
+    monkeypatch.setattr("deepwalk_viz.explore.surroundings.BLOCK_STEPS", 50)
     text = "a b c a d\nd e\nb c b\n" if "format" in reading else "p q\nq r\nr p\nr s\ns t\n"
     graph = dw.read_graph(text, **reading)
     run = dw.embed(graph, window=window, dimensions=2, walks_per_node=7, walk_length=9)
@@ -87,7 +85,7 @@ def test_shared_windows_are_those_of_the_walks(reading, window, monkeypatch):
 def test_only_walks_that_were_taken_and_fit_are_counted(karate):
     for shared, walks in [
         (shared_windows(replace(karate, walks_done=50), 0), 50),
-        (shared_windows(karate, 0, most_steps=40 * 30), 30),
+        (shared_windows(karate, 0, max_steps=40 * 30), 30),
     ]:
         assert shared.walks == walks and shared.counts.tolist() == pairs_by_hand(karate, 0, walks)
 
@@ -145,7 +143,7 @@ def test_a_region_is_exported_with_its_own_points_and_vectors(karate):
     assert region.id.tolist() == ["7", "30"] and region.y.tolist() == [-7, -30]
     assert region.prediction.tolist() == table.predicted[[7, 30]].tolist()
     assert np.array_equal(region.filter(regex=r"^v\d"), karate.vectors[[7, 30]])
-    bars = node_figures.class_mix(karate.graph.labels, np.array([0, 1, 2, 33]))
+    bars = explore_figures.class_mix(karate.graph.labels, np.array([0, 1, 2, 33]))
     assert list(bars.data[0].x) == [0.75, 0.25] and list(bars.data[1].x) == [0.5, 0.5]
 
 
@@ -164,8 +162,8 @@ def test_an_attribute_is_a_scale_or_classes():
 def test_names_stay_text_in_figures(run_with):
     graph = dw.read_graph("<b>,x\nx,y\n", labels={"<b>": "<i>", "x": "plain"}, format="edges")
     run, rows = run_with(graph), np.arange(3)
-    cloud = node_figures.cloud(graph, rows, run.vectors[:, :3], graph.labels, 0)
-    drawing = node_figures.neighbourhood(graph, surroundings(run, 0))
+    cloud = explore_figures.cloud(graph, rows, run.vectors[:, :3], graph.labels, 0)
+    drawing = explore_figures.neighbourhood(graph, surroundings(run, 0))
     for figure in (cloud, drawing):
         text = str(figure.to_dict()["data"])
         assert "&lt;b&gt;" in text and "<b>" not in text and "<i>" not in text

@@ -74,7 +74,7 @@ def test_overlap_agrees_with_scikit_learn_and_is_chance_for_noise(digits, run_wi
     assert np.isclose(comparison.table.overlap, expected).mean() > 0.995
     assert 0.5 < comparison.overlap < 0.99
 
-    sampled = compare(digits, other, most_nodes=100).table
+    sampled = compare(digits, other, max_nodes=100).table
     assert len(sampled) == 100
     assert np.isclose(sampled.overlap, comparison.table.overlap[sampled.index]).mean() > 0.98
     noise = compare(digits, run_with(digits.graph))

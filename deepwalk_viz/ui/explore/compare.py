@@ -8,7 +8,7 @@ import numpy as np
 import streamlit as st
 
 from deepwalk_viz.embedding import Embedding
-from deepwalk_viz.explore.comparison import MAX_MEASURED, Comparison, both_runs, compare
+from deepwalk_viz.explore.comparison import MAX_MEASURED, Comparison, both_runs, measure_overlap
 from deepwalk_viz.io.saved_run import load_run
 from deepwalk_viz.live.jobs import Task
 from deepwalk_viz.live.run import is_small
@@ -16,12 +16,11 @@ from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.model.training import train
 from deepwalk_viz.report import count
 from deepwalk_viz.ui import components, jobs, state
-from deepwalk_viz.ui.explore import projections
 from deepwalk_viz.ui.explore.node_list import node_list
-from deepwalk_viz.ui.explore.picture import KEPT, PROJECTION_TITLES
+from deepwalk_viz.ui.explore.picture import KEPT, PROJECTION_TITLES, projected
 from deepwalk_viz.ui.jobs import job_result
 from deepwalk_viz.ui.widgets import download
-from deepwalk_viz.views.geometry_figures import overlap_bars
+from deepwalk_viz.views.explore_figures import overlap_bars
 from deepwalk_viz.views.live import cost
 from deepwalk_viz.views.scatter import Frame, Scale, scatter_data
 
@@ -99,8 +98,8 @@ def comparison_of(run: Embedding, other: Embedding) -> tuple[Comparison, Embeddi
     """The comparison, and a run of both runs' vectors, so that one projection places them all."""
 
     def compute(task: Task) -> tuple[Comparison, Embedding]:
-        most = min(MAX_MEASURED, max(1_000, MAX_PAIRS // len(run.graph)))
-        comparison = compare(run, other, most_nodes=most, should_stop=task.should_stop)
+        limit = min(MAX_MEASURED, max(1_000, MAX_PAIRS // len(run.graph)))
+        comparison = measure_overlap(run, other, None, limit, task.should_stop)
         vectors = both_runs(run, comparison)
         return comparison, replace(run, vectors=vectors, trained=np.ones(len(vectors), bool))
 
@@ -119,7 +118,7 @@ def morph(
     settings: dict[str, Any],
     by_label: bool,
 ) -> dict[str, Any]:
-    points, method = projections.projected(both, kind="both runs", **settings)
+    points, method = projected(both, kind="both runs", **settings)
     ours, theirs = np.split(points, 2)
     rows, kept = comparison.table.index.to_numpy(), np.full(len(run.graph), np.nan)
     kept[rows] = comparison.table.overlap * comparison.neighbours

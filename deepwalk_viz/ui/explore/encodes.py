@@ -8,7 +8,7 @@ from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.explore import geometry
 from deepwalk_viz.ui.components import chart
 from deepwalk_viz.ui.jobs import job_result
-from deepwalk_viz.views.geometry_figures import length_dots, similarity_boxes
+from deepwalk_viz.views.explore_figures import length_dots, similarity_boxes
 
 HEIGHT = 400
 FAINT = 0.2  # a rank correlation below this is called no trend

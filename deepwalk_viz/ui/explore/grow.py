@@ -14,7 +14,7 @@ from deepwalk_viz.explore.newcomers import (
     describe_newcomers,
     example_edges,
     place_among,
-    settle,
+    place_newcomers,
 )
 from deepwalk_viz.io.growing import add_edges
 from deepwalk_viz.io.unpack import PASTED
@@ -42,7 +42,9 @@ def _start(run: Embedding, picture: Picture, content: bytes, name: str = PASTED)
     def work(task: Task) -> Iterator[Placement]:
         file = BytesIO(content)
         file.name = name
-        for moment in settle(run, add_edges(run.graph, file), picture.rows, task.should_stop):
+        for moment in place_newcomers(
+            run, add_edges(run.graph, file), picture.rows, task.should_stop
+        ):
             task.on_progress(moment.progress)
             yield moment
 
@@ -123,7 +125,7 @@ def _keep(grown: Embedding) -> None:
     st.toast("The grown graph and its vectors are now current.")
 
 
-def settling(
+def growth_data(
     run: Embedding, picture: Picture, moments: list[Placement], by_label: bool
 ) -> dict[str, Any]:
     """The picture as it is, then with the newcomers at each moment."""

@@ -9,8 +9,7 @@ import streamlit as st
 
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.explore.neighbours import highest
-from deepwalk_viz.explore.surroundings import NEAREST, Surroundings, surroundings
-from deepwalk_viz.explore.windows import shared_windows
+from deepwalk_viz.explore.surroundings import NEAREST, Surroundings, shared_windows, surroundings
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import count
 from deepwalk_viz.ui.components import chart
@@ -18,7 +17,7 @@ from deepwalk_viz.ui.explore.focus import Focus
 from deepwalk_viz.ui.explore.node_list import node_list
 from deepwalk_viz.ui.jobs import job_result
 from deepwalk_viz.ui.text import plain
-from deepwalk_viz.views.node_figures import neighbourhood
+from deepwalk_viz.views.explore_figures import neighbourhood
 
 UNASKED_STEPS = 50_000_000  # of the walks; more are counted on request
 MAX_LISTED = 500

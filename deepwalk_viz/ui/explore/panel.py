@@ -19,7 +19,7 @@ from deepwalk_viz.ui.explore.focus import Focus
 from deepwalk_viz.ui.explore.node_list import node_list
 from deepwalk_viz.ui.explore.picture import Picture
 from deepwalk_viz.views.colouring import Colouring
-from deepwalk_viz.views.node_figures import class_mix
+from deepwalk_viz.views.explore_figures import class_mix
 
 MAX_LISTED, STARTS, LINES = 1_000, 100, 16
 

@@ -1,6 +1,7 @@
-"""The projection that the sections share: its controls, its points and their colours."""
+"""The projection that the tabs share: its controls, its points and their colours."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,18 +11,21 @@ import streamlit as st
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.evaluation.predictions import predict
 from deepwalk_viz.evaluation.scoring import can_score
+from deepwalk_viz.explore import umap_process
 from deepwalk_viz.explore.communities import detect_communities
 from deepwalk_viz.explore.geometry import JUDGED_NODES, faithfulness
 from deepwalk_viz.explore.neighbours import cosines_to, highest, usual_count
+from deepwalk_viz.explore.projection import method_used, project
 from deepwalk_viz.explore.surroundings import NEAREST
 from deepwalk_viz.graph import Graph, sample_rows
+from deepwalk_viz.live.jobs import Task
 from deepwalk_viz.params import RANGES
 from deepwalk_viz.report import count
+from deepwalk_viz.ui import jobs
 from deepwalk_viz.ui.components import chart
-from deepwalk_viz.ui.explore import projections
 from deepwalk_viz.ui.jobs import job_result
 from deepwalk_viz.views import colouring
-from deepwalk_viz.views.geometry_figures import faithfulness_curve
+from deepwalk_viz.views.explore_figures import faithfulness_curve
 from deepwalk_viz.views.scatter import Frame, scatter_data
 
 MAX_POINTS = 100_000
@@ -79,7 +83,7 @@ def dimensions_control() -> int:
 
 def picture_of(run: Embedding, settings: dict[str, Any], dimensions: int = 2) -> Picture:
     rows = sample_rows(np.flatnonzero(run.trained), MAX_POINTS)
-    drawn = projections.projected(run, kind="explore", rows=rows, dimensions=dimensions, **settings)
+    drawn = projected(run, kind="explore", rows=rows, dimensions=dimensions, **settings)
     return Picture(rows, *drawn)
 
 
@@ -185,3 +189,33 @@ def colours(graph: Graph, choice: str, predictions: pd.DataFrame | None) -> colo
     elif choice == "Right or wrong" and predictions is not None:
         return colouring.by_correctness(predictions)
     return found or graph.labels
+
+
+def projected(
+    run: Embedding,
+    method: str = "umap",
+    *,
+    kind: str = "projection",
+    rows: np.ndarray | None = None,
+    dimensions: int = 2,
+    **options: Any,
+) -> tuple[np.ndarray, str]:
+    """The points of `project`, and the method that made them.
+
+    That is PCA, under a line of progress, until the UMAP arrives and the page reruns. Two
+    projections on one page need different values of `kind`.
+    """
+    draw = partial(project, run, rows=rows, dimensions=dimensions, **options)
+    count = int((run.trained if rows is None else run.trained[rows]).sum())
+    method = method_used((count, run.vectors.shape[1]), method, dimensions)
+    if method != "umap":
+        return draw(method="pca"), method
+
+    def compute(task: Task) -> np.ndarray:
+        return draw(umap=partial(umap_process.umap_elsewhere, should_stop=task.should_stop))
+
+    chosen = None if rows is None else np.asarray(rows).tobytes()
+    key = (kind, run, chosen, dimensions, *sorted(options.items()))
+    doing = "UMAP is being worked out" if umap_process.ready() else "UMAP compiles"
+    points = jobs.job_result(key, compute, f"Showing PCA while {doing}")
+    return (draw(method="pca"), "pca") if points is None else (points, "umap")
