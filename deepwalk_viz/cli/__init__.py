@@ -9,8 +9,7 @@ import deepwalk_viz as dw
 from deepwalk_viz.cli.options import Numbers, graph_options, read, take_settings, training_options
 from deepwalk_viz.cli.output import Commands, check_output, resumable, save_table, say
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.files import cache_folder
-from deepwalk_viz.io.atomic import atomic_write
+from deepwalk_viz.files import atomic_write, cache_folder
 from deepwalk_viz.params import PARAMETERS, make_params, one_of
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from deepwalk_viz.errors import KEYWORD_HINT, InputError
-from deepwalk_viz.io.atomic import atomic_write, check_writable
+from deepwalk_viz.files import atomic_write, check_writable
 
 
 class Commands(click.Group):

@@ -22,9 +22,8 @@ from deepwalk_viz.evaluation.methods import (
 )
 from deepwalk_viz.evaluation.protocol import MAX_REPEATS, METRICS, Row, as_list, percent
 from deepwalk_viz.evaluation.scoring import F1, make_split, require_labels, top_k_f1
-from deepwalk_viz.files import cache_folder
+from deepwalk_viz.files import Checkpoints, cache_folder
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.io.checkpoints import Checkpoints
 from deepwalk_viz.io.read import read_graph
 from deepwalk_viz.io.samples import load_sample
 from deepwalk_viz.model.cost import choose_workers

@@ -13,7 +13,7 @@ from deepwalk_viz.evaluation.predictions import predict
 from deepwalk_viz.export import writers
 from deepwalk_viz.export.script import python_lines
 from deepwalk_viz.export.tables import Positions, filled_in, node_table, points_of, result_table
-from deepwalk_viz.io.atomic import atomic_write, check_writable
+from deepwalk_viz.files import atomic_write, check_writable
 from deepwalk_viz.io.saved_run import save_run
 from deepwalk_viz.params import one_of
 from deepwalk_viz.views.graph_figures import embedding_figure, offline_html

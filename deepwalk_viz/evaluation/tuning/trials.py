@@ -16,8 +16,8 @@ from scipy import sparse
 from deepwalk_viz.cores import ShouldStop, Stopped, cores, raise_if
 from deepwalk_viz.evaluation.scoring import Split, make_split, require_labels, score_vectors
 from deepwalk_viz.evaluation.tuning.dask_cluster import connect, result_from_cluster
+from deepwalk_viz.files import Checkpoints
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.io.checkpoints import Checkpoints
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.model.training import fit
