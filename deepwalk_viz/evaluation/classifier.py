@@ -8,7 +8,7 @@ but for all classes at once, which turns its many passes over the data into matr
 import numpy as np
 from scipy import sparse
 
-from deepwalk_viz.cores import one_blas_thread
+from deepwalk_viz.cores import one_blas_thread, raise_if
 
 MAX_STEPS = 50
 TOLERANCE = 1e-4  # a class is done when a step promises to lower its loss by less than this share
@@ -85,6 +85,7 @@ def _newton_step(
     direction = residual / diagonal
     size = first_size = _dot(residual, direction)
     for _ in range(x.shape[1]):
+        raise_if()  # with many classes a fit takes minutes
         image = direction + ((direction @ x.T) * curvature) @ x
         length = size / (_dot(direction, image) + tiny)
         step += length * direction
