@@ -10,7 +10,7 @@ from deepwalk_viz.cores import one_blas_thread
 from deepwalk_viz.graph import Graph
 
 MAX_NODES, MAX_EDGES = 300, 2_500  # beyond either, a drawing is a hairball
-_SIDE_NODES = 100  # shared among the nodes of a walk
+_MAX_NEIGHBOURS = 100  # drawn beside a walk, shared among its nodes
 _ROUNDS = 60
 
 
@@ -32,7 +32,7 @@ def neighbourhood(graph: Graph, walk: np.ndarray) -> tuple[np.ndarray, np.ndarra
     The work depends on the walk alone, not on the size of the graph or of its hubs.
     """
     visited = np.unique(walk)
-    each = min(_SIDE_NODES // len(visited), 6)
+    each = min(_MAX_NEIGHBOURS // len(visited), 6)
     pairs = [np.column_stack([walk[:-1], walk[1:]])]
     for row in visited:
         start, stop = graph.adjacency.indptr[row : row + 2]

@@ -22,16 +22,16 @@ from deepwalk_viz.views import theme
 Data = dict[str, Any]
 
 _FOLDER = Path(__file__).with_name("web")
-_OWN_FILES = {"scatter": ("scatter_points", "scatter_keys"), "walk_player": ("walk_drawing",)}
+_DRAWING = {"scatter": "scatter_drawing", "walk_player": "walk_drawing"}
 STYLE = (_FOLDER / "components.css").read_text(encoding="utf-8")
-_NOWHERE = 65_535  # stands for a position that is not a number
+_NAN = 65_535  # stands for a position that is not a number
 
 
 @cache
 def module_source(name: str) -> str:
     """The ES module "scatter" or "walk_player", which exports `mount(element, data, emit)`."""
     # Hosts load a module from text, where a relative import has nothing to be relative to.
-    files = ("toolkit", "stage", *_OWN_FILES[name], name)
+    files = ("stage", _DRAWING[name], name)
     source = "".join((_FOLDER / f"{file}.js").read_text(encoding="utf-8") for file in files)
     return re.sub(r"^import \{[^}]*\} from .*$", "", source, flags=re.MULTILINE)
 
@@ -64,9 +64,9 @@ def pack_positions(positions: np.ndarray, extent: np.ndarray | None = None) -> D
     low, high = inside.min(axis=0), inside.max(axis=0)
     centre, half = (low + high) / 2, (high - low) / 2
     unit = float(half.max()) or 1.0
-    grid = np.rint(((positions - centre) / unit + 1) * (_NOWHERE - 1) / 2)
+    grid = np.rint(((positions - centre) / unit + 1) * (_NAN - 1) / 2)
     return {
-        "grid": pack(np.where(known, grid, _NOWHERE), "u2"),
+        "grid": pack(np.where(known, grid, _NAN), "u2"),
         "half": (half / unit).tolist(),
         "centre": centre.tolist(),
         "unit": unit,

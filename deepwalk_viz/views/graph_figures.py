@@ -1,4 +1,4 @@
-"""Pictures of a graph's make-up, and of a run for use outside the app."""
+"""Pictures of a graph's make-up, and of an embedding for use outside the app."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -84,15 +84,15 @@ def class_balance(labels: Labels) -> "go.Figure":
     return figure.add_bar(x=labels.sizes[order], y=places, orientation="h", **bars)
 
 
-def embedding_figure(run: Embedding, points: np.ndarray) -> "go.Figure":
+def embedding_figure(embedding: Embedding, points: np.ndarray) -> "go.Figure":
     """The trained nodes at these points, each in the colour of its rarest class."""
-    graph, labels = run.graph, run.graph.labels
+    graph, labels = embedding.graph, embedding.graph.labels
     group = main_class(labels, np.arange(len(graph)))
     if labels:
         group[~np.isin(group, labels.largest(MAX_IN_LEGEND))] = -1
     rest = "Other" if labels and len(labels.classes) > MAX_IN_LEGEND else "No label"
     figure = theme.figure(
-        title=theme.escape(f"{graph.title}: {run.params}"),
+        title=theme.escape(f"{graph.title}: {embedding.params}"),
         showlegend=bool(labels),
         legend={"orientation": "v", "x": 1, "y": 1, "yanchor": "top", "itemsizing": "constant"},
         paper_bgcolor="white",
@@ -102,8 +102,8 @@ def embedding_figure(run: Embedding, points: np.ndarray) -> "go.Figure":
     )
     # An array, because Plotly validates a list one item at a time.
     names = np.array(list(map(theme.escape, graph.display_names)), object)
-    for index in np.unique(group[run.trained]):
-        rows = np.flatnonzero((group == index) & run.trained)
+    for index in np.unique(group[embedding.trained]):
+        rows = np.flatnonzero((group == index) & embedding.trained)
         marker = {"color": theme.UNLABELLED if labels else theme.PLAIN}
         if index >= 0:
             marker = {"color": theme.class_color(index), "symbol": theme.class_symbol(index)}

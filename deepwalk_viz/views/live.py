@@ -43,9 +43,9 @@ def cost(graph: Graph, params: Params) -> str:
     return f"about {duration(needs.seconds)} and {memory(needs.bytes)}"
 
 
-def outcome(run: Embedding) -> str:
-    took = f"{run.seconds:.2f} s" if run.seconds < 10 else duration(run.seconds)
-    return f"{run.walks_done:,} walks in {took}"
+def outcome(embedding: Embedding) -> str:
+    took = f"{embedding.seconds:.2f} s" if embedding.seconds < 10 else duration(embedding.seconds)
+    return f"{embedding.walks_done:,} walks in {took}"
 
 
 def embedding_caption(live: LiveRun) -> str:
@@ -65,7 +65,7 @@ def embedding_data(live: LiveRun, hint: str = "Training…") -> dict[str, Any]:
     umaps = {at: picture for at, picture in pictures.items() if picture.method == "umap"}
     frames = [
         Frame(picture.points, f"{METHOD_NAMES[picture.method]} · {share(at)} trained")
-        for at, picture in (umaps or pictures).items()  # motion must not mean a change of method
+        for at, picture in (umaps or pictures).items()  # never tween from PCA to UMAP
     ]
     return scatter_data(
         live.graph,

@@ -8,7 +8,7 @@ from deepwalk_viz.model.walks import Walker
 from deepwalk_viz.params import Params, whole_number
 from deepwalk_viz.views.browser import Data, add_part, class_part, node_part, pack, pack_positions
 
-LONGEST = 200  # steps shown of one walk
+MAX_STEPS = 200  # shown of one walk
 _BATCH, _BATCH_WITH_OWN_SCENES = 100, 6
 
 
@@ -32,7 +32,7 @@ def walk_player_data(
     shown = []
     for nodes, radii in zip(walks.nodes, walks.radii, strict=True):
         length = int((nodes >= 0).sum())
-        walk = nodes[: min(length, LONGEST)]
+        walk = nodes[: min(length, MAX_STEPS)]
         if not whole:
             rows, edges = layout.neighbourhood(graph, walk)
             scene = add_part(parts, _scene(graph, rows, layout.positions(len(rows), edges), edges))

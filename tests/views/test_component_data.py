@@ -17,7 +17,7 @@ from deepwalk_viz.model.walks import Walker
 from deepwalk_viz.params import Params
 from deepwalk_viz.views.browser import pack_positions, without_parts
 from deepwalk_viz.views.scatter import Frame, Scale, scatter_data
-from deepwalk_viz.views.walk_player import LONGEST, walk_player_data
+from deepwalk_viz.views.walk_player import MAX_STEPS, walk_player_data
 
 
 def unpack(packed):
@@ -54,7 +54,7 @@ def test_data_stays_small_round_a_huge_hub_and_on_very_long_walks():
     star = Graph(tuple(map(str, range(count))), spokes + spokes.T)
     data = walk_player_data(star, Params(walk_length=1_000))
     assert len(json.dumps(data)) < 60_000
-    assert {len(nodes) for nodes, _ in walks_in(data)} == {LONGEST}
+    assert {len(nodes) for nodes, _ in walks_in(data)} == {MAX_STEPS}
 
 
 def test_a_neighbourhood_has_only_real_edges_and_all_of_the_walks():

@@ -1,25 +1,18 @@
 // The live scatter. Its data is made by scatter.py.
 // Emits "picked" {row, lassoed} when the data asks for reports.
 import {
-  clamp,
-  classesOf,
-  ease,
-  el,
-  iconButton,
-  link,
-  mounter,
-  number,
-  reducedMotion,
-  setIcon,
-} from "./toolkit.js";
-import { circle, createStage, nearest } from "./stage.js";
-import { between, createPainter, encloses, paintsOf, placesOf, viewOf } from "./scatter_points.js";
-import { classKeys, drawAxes, drawNames, pictureWithKey, rampKey } from "./scatter_keys.js";
+  circle, clamp, classesOf, createStage, ease, el, iconButton, link, mounter, nearest, number,
+  reducedMotion, setIcon,
+} from "./stage.js";
+import {
+  between, classKeys, createPainter, drawAxes, drawNames, encloses, paintsOf, pictureWithKey,
+  placesOf, rampKey, viewOf,
+} from "./scatter_drawing.js";
 
 const TWEEN = 600; // milliseconds from one frame to the next
 const CATCH_UP = 3000; // however many frames are waiting, they take no longer than this
 const REPLAY = 7000;
-const MOST_NAMES = 100; // names are written when no more points than this are in view
+const MAX_NAMES = 100; // names are written when no more points than this are in view
 
 export const mount = mounter((emit) => {
   let data,
@@ -311,17 +304,17 @@ export const mount = mounter((emit) => {
     ring(chosen, stage.ink, 2.5);
     ring(hovered, stage.ink, 1.5);
     const inView = [];
-    for (let i = 0; i < faded.length && inView.length <= MOST_NAMES; i++) {
+    for (let i = 0; i < faded.length && inView.length <= MAX_NAMES; i++) {
       const x = screen[2 * i],
         y = screen[2 * i + 1];
       if (!faded[i] && x > 0 && y > 0 && x < stage.width && y < stage.height) inView.push(i);
     }
-    const few = inView.length <= MOST_NAMES ? inView : [];
+    const few = inView.length <= MAX_NAMES ? inView : [];
     drawNames(
       stage,
       screen,
       nodes.names,
-      [chosen, ...lit.slice(0, MOST_NAMES)].filter((i) => i >= 0),
+      [chosen, ...lit.slice(0, MAX_NAMES)].filter((i) => i >= 0),
       few,
       radius,
     );

@@ -1,6 +1,5 @@
 // The walk player's picture of the graph, layer by layer.
-import { SYMBOLS, TAU, clamp, classesOf, mix } from "./toolkit.js";
-import { circle } from "./stage.js";
+import { SYMBOLS, TAU, circle, clamp, classesOf, mix } from "./stage.js";
 
 const OUTLINES = Object.fromEntries(
   Object.entries(SYMBOLS).map(([name, path]) => [name, new Path2D(path)]),
@@ -29,7 +28,7 @@ export function placeNodes(
 
 const spot = (screen, node) => [screen[2 * node], screen[2 * node + 1]];
 
-export function drawWarmth({ context }, { scene, screen, radii, visits }) {
+export function drawVisits({ context }, { scene, screen, radii, visits }) {
   const counts = Array.from(scene.rows, (row) => visits.get(row) ?? 0),
     most = Math.max(...counts, 5);
   counts.forEach((count, node) => {
@@ -113,7 +112,7 @@ export function drawNodes(stage, { scene, screen, radii, visits, lit }) {
       outline = OUTLINES[own.length === 1 ? own[0].symbol : "circle"];
     const colors = own.length ? own.map((one) => one.color) : [scene.colors.plain];
     const [x, y] = spot(screen, node),
-      warm = visits.has(row) || node === lit;
+      visited = visits.has(row) || node === lit;
     context.save();
     context.transform(radii[node], 0, 0, radii[node], x, y);
     Object.assign(context, {
@@ -128,12 +127,12 @@ export function drawNodes(stage, { scene, screen, radii, visits, lit }) {
       colors.forEach((color, k) =>
         [k, k + 1].forEach((edge) => pie.addColorStop(edge / colors.length, color)),
       );
-    Object.assign(context, { fillStyle: pie || colors[0], globalAlpha: warm ? 1 : 0.4 }).fill(
+    Object.assign(context, { fillStyle: pie || colors[0], globalAlpha: visited ? 1 : 0.4 }).fill(
       outline,
     );
     context.restore();
     if (!inside) return;
-    const fillStyle = !warm ? stage.ink : isLight(colors[0]) ? "#111" : "#fff";
+    const fillStyle = !visited ? stage.ink : isLight(colors[0]) ? "#111" : "#fff";
     Object.assign(context, { fillStyle, textAlign: "center", textBaseline: "middle" });
     context.font = `600 ${Math.min(1.2 * radii[node], stage.em)}px ${stage.font}`;
     context.fillText(scene.names[node], x, y + 0.5);

@@ -1,24 +1,11 @@
 // The walk player. Its data is made by walk_player.py.
 // Emits "request" {start, first} for the walks of one node, or for the next batch of the run's.
 import {
-  classesOf,
-  ease,
-  el,
-  iconButton,
-  link,
-  mounter,
-  number,
-  reducedMotion,
+  classesOf, createStage, ease, el, iconButton, link, mounter, nearest, number, reducedMotion,
   setIcon,
-} from "./toolkit.js";
-import { createStage, nearest } from "./stage.js";
+} from "./stage.js";
 import {
-  drawEdges,
-  drawNodes,
-  drawWalker,
-  drawWarmth,
-  drawWindow,
-  placeNodes,
+  drawEdges, drawNodes, drawWalker, drawVisits, drawWindow, placeNodes,
 } from "./walk_drawing.js";
 
 const STEP = 550; // milliseconds at 1×
@@ -33,7 +20,7 @@ export const mount = mounter((emit) => {
     waiting = false;
   let screen = new Float32Array(),
     hovered = -1,
-    guest = null; // `guest` is hovered in another view
+    hoveredElsewhere = null; // the node that is hovered in another view
   let visits = new Map(),
     reached = -1; // by row; a step counts once, however often it is replayed
 
@@ -75,7 +62,7 @@ export const mount = mounter((emit) => {
   const others = link(({ graph, kind, row, name }) => {
     if (graph !== data?.graph) return;
     if (kind === "choose") return request(row);
-    guest = row === null ? null : { row, name };
+    hoveredElsewhere = row === null ? null : { row, name };
     stage.redraw();
   });
 
@@ -239,11 +226,11 @@ export const mount = mounter((emit) => {
     context.clearRect(0, 0, width, height);
     if (!scene) return false;
     const radii = placeNodes(stage, scene, screen),
-      lit = guest ? scene.rows.indexOf(guest.row) : hovered;
+      lit = hoveredElsewhere ? scene.rows.indexOf(hoveredElsewhere.row) : hovered;
     const travelled =
       reducedMotion() || speed.value > 4 ? 1 : ease(Math.min(1, sinceStep / (0.7 * STEP)));
     const picture = { scene, screen, radii, visits, lit };
-    drawWarmth(stage, picture);
+    drawVisits(stage, picture);
     drawEdges(stage, picture, data.directed);
     if (walk) drawWindow(stage, picture, walk.nodes, windowEnds(), position, travelled);
     const named = drawNodes(stage, picture);
@@ -265,7 +252,7 @@ export const mount = mounter((emit) => {
       : "This walk and a few neighbours of each node on it.";
     if (walk?.length > walk?.nodes.length)
       text = `The first ${walk.nodes.length} steps of each walk are shown.`;
-    if (guest && lit < 0) text = `${guest.name} is not near this walk. Click it to see its walks.`;
+    if (hoveredElsewhere && lit < 0) text = `${hoveredElsewhere.name} is not near this walk. Click it to see its walks.`;
     if (hint.textContent !== text) hint.textContent = text;
     root.dataset.lit = scene.rows[lit] ?? "";
     if (lit < 0) return stage.hideTip();
