@@ -78,9 +78,23 @@ SAMPLES = {sample.name: sample for sample in (
 
 
 def load_sample(name: str, download: bool = False) -> Graph:
-    """One of flights, karate, les_miserables, digits and power_law, which are shipped; or of
-    football, polbooks, cora, airports, ppi, lastfm and blogcatalog, fetched only if `download`.
+    """Load a sample graph, with its labels if it has any.
 
+    Parameters
+    ----------
+    name : str
+        "flights", "karate", "les_miserables", "digits" and "power_law" come with the package.
+        "football", "polbooks", "cora", "airports", "ppi", "lastfm" and "blogcatalog" are looked
+        for in the folder that DEEPWALK_VIZ_DATA names, and then in the user's cache folder.
+    download : bool
+        Fetch the files from GitHub if they are not on this computer.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
     >>> load_sample("karate")
     <Graph 'Karate club': 34 nodes, 78 edges>
     """
@@ -114,15 +128,30 @@ def _download(file: str) -> Path:
     source = _source(file)
     url = "/".join([DOWNLOAD_HOST, source["github_repository"], source["commit"], source["path"]])
     path = cache_folder() / file
-    cure = f"Or save {url} as {file} in the folder that DEEPWALK_VIZ_DATA names."
     try:
         pooch.retrieve(url, source["sha256"], path.name, path.parent)
-    except OSError as error:
+    except (OSError, ValueError) as error:
         raise InputError(
-            f"Could not download {path.name}. Check the internet connection and try again. {cure}"
-        ) from error
-    except ValueError as error:
-        raise InputError(
-            f"{path.name} arrived with the wrong checksum and was discarded. Try again. {cure}"
+            f"Could not download {path.name}: {_cause(error, path.parent)}. "
+            f"You can also save {url} as {file} in the folder that DEEPWALK_VIZ_DATA names."
         ) from error
     return path
+
+
+def _cause(error: OSError | ValueError, folder: Path) -> str:
+    import requests
+
+    match error:
+        case requests.HTTPError(response=answer) if answer is not None:
+            return f"the server answered {answer.status_code} {answer.reason}"
+        case requests.exceptions.SSLError():
+            return "the secure connection failed. Check the proxy and this computer's certificates"
+        case requests.Timeout():
+            return "the server did not answer in time. Try again"
+        case requests.RequestException():
+            return "the connection failed. Check the internet connection and try again"
+        case OSError():
+            # pooch wraps the system's refusal in advice for its own users.
+            reason = error.strerror or getattr(error.__cause__, "strerror", error)
+            return f"the folder {folder} cannot be written ({reason})"
+    return "it arrived with the wrong checksum and was discarded. Try again"

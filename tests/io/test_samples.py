@@ -118,6 +118,42 @@ def test_a_changed_download_is_discarded(host):
     assert not SAMPLES["football"].at_hand
 
 
+def test_a_missing_file_is_not_blamed_on_the_connection(host):
+    host.file.unlink()
+    with pytest.raises(InputError, match="the server answered 404") as caught:
+        load_sample("football", download=True)
+    assert "connection" not in str(caught.value)
+
+
+def test_a_folder_that_cannot_be_written_is_named(host, tmp_path, monkeypatch):
+    (tmp_path / "cache").write_text("A file is in the folder's way, even for root.")
+    with pytest.raises(InputError, match=r"cache.football cannot be written") as caught:
+        load_sample("football", download=True)
+    assert "connection" not in str(caught.value)
+
+    def refuse(*args, **options):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr("os.makedirs", refuse)
+    with pytest.raises(InputError, match=r"cannot be written \(Permission denied\)"):
+        load_sample("football", download=True)
+
+
+def test_a_silent_server_is_given_up_on(host, monkeypatch):
+    host.shutdown()  # its socket still takes connections
+    monkeypatch.setattr("pooch.downloaders.DEFAULT_TIMEOUT", 0.05)
+    with pytest.raises(InputError, match="did not answer in time"):
+        load_sample("football", download=True)
+
+
+def test_a_failed_secure_connection_is_named(host, monkeypatch):
+    monkeypatch.setattr(samples, "DOWNLOAD_HOST", f"https://127.0.0.1:{host.server_port}")
+    monkeypatch.setattr(host, "finish_request", lambda link, _: link.sendall(b"No TLS here\n" * 9))
+    monkeypatch.setattr(host, "shutdown_request", lambda link: (link.recv(9999), link.close()))
+    with pytest.raises(InputError, match="secure connection failed"):
+        load_sample("football", download=True)
+
+
 def test_offline(host):
     host.shutdown()
     host.server_close()
