@@ -4,6 +4,7 @@ from .api import load_embedding as load_embedding
 from .api import train as train
 from .embedding import Embedding as Embedding
 from .errors import InputError as InputError
+from .errors import ReadingWarning as ReadingWarning
 from .evaluation.audit import audit as audit
 from .evaluation.breakdown import break_down as break_down
 from .evaluation.links import evaluate_links as evaluate_links
@@ -20,6 +21,7 @@ from .io.components import largest_component as largest_component
 from .io.convert import from_adjacency as from_adjacency
 from .io.convert import from_networkx as from_networkx
 from .io.growing import add_edges as add_edges
+from .io.labels import label_by as label_by
 from .io.read import read_graph as read_graph
 from .io.samples import load_sample as load_sample
 from .model.walks import sample_walks as sample_walks

@@ -1,5 +1,6 @@
 """The classes that nodes belong to."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -23,6 +24,19 @@ class Labels:
         rows = np.flatnonzero(columns >= 0)
         entries = (np.ones(len(rows), bool), (rows, columns[rows]))
         return cls(classes, sparse.csr_array(entries, shape=(len(columns), len(classes))))
+
+    @classmethod
+    def from_pairs(cls, size: int, rows: np.ndarray, classes: pd.Series) -> "Labels | None":
+        """From pairs of a node's row and a class. Classes are in natural order: 2 before 10."""
+        if not len(rows):
+            return None
+        codes, found = pd.factorize(classes)
+        names = sorted(
+            found, key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(30), name), name)
+        )
+        columns = pd.Index(names).get_indexer(found)[codes]
+        entries = (np.ones(len(rows), bool), (rows, columns))
+        return cls(tuple(names), sparse.csr_array(entries, (size, len(names))))
 
     @cached_property
     def per_node(self) -> np.ndarray:

@@ -1,8 +1,12 @@
 """What was read, merged, dropped and assumed on the way to a graph."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import pandas as pd
+
 from deepwalk_viz.display import facts_html
+from deepwalk_viz.errors import Doubt, Hint
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -44,6 +48,17 @@ class LabelReport:
     unlabelled: int = 0  # nodes
     unlabelled_examples: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    # Those in the sheet but in no edge: an entry for each id and class, with "" for no class
+    absent_ids: tuple[str, ...] = ()
+    absent_classes: tuple[str, ...] = ()
+
+    def absent(self) -> pd.DataFrame:
+        """A row for each id that the sheet has and the graph lacks: `id`, and `label` if any."""
+        labels: dict[str, str] = {}
+        for node, name in zip(self.absent_ids, self.absent_classes, strict=True):
+            labels[node] = "; ".join(filter(None, [labels.get(node), name]))
+        named = [label or None for label in labels.values()]
+        return pd.DataFrame({"id": list(labels), "label": named}, dtype="str")
 
     def noting(self, *notes: str) -> "LabelReport":
         return replace(self, notes=(*self.notes, *notes))
@@ -103,7 +118,7 @@ class Report:
     weighted: bool = False
     labels: LabelReport = LabelReport()
     notes: tuple[str, ...] = ()
-    doubts: tuple[str, ...] = ()  # what only the user can settle
+    doubts: tuple[Doubt, ...] = ()  # what only the user can settle
 
     def noting(self, *notes: str) -> "Report":
         return replace(self, notes=(*self.notes, *notes))
@@ -118,7 +133,7 @@ class Report:
         size = f"{count(self.nodes, 'node')} and {count(self.edges, 'edge')}."
         if self.isolated:
             size += f" {count(self.isolated, 'node is', 'nodes are')} isolated (without edges)."
-        sections = {
+        sections: dict[str, list[str]] = {
             "Graph": [f"Read {self.source} as {self.format}.", size],
             "Rows": _account(count(self.rows, "row"), fates, self.skipped),
             "Edges": self._edge_sentences(),
@@ -145,6 +160,10 @@ class Report:
             more = f" and {len(self.unused) - 12:,} more" if len(self.unused) > 12 else ""
             lines.append(f"Unused: {', '.join(map(repr, self.unused[:12]))}{more}.")
         return lines
+
+    def worded(self, spell: Callable[[Hint], str]) -> str:
+        """The report as text, with the doubts' hints as a front end spells them."""
+        return str(replace(self, doubts=tuple(Doubt(doubt.worded(spell)) for doubt in self.doubts)))
 
     def __str__(self) -> str:
         return "\n".join(

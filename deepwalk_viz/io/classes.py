@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.options import LabelOptions, position_of
 from deepwalk_viz.io.spelling import lookalikes, tidy_classes
 from deepwalk_viz.io.table.headers import words
+from deepwalk_viz.io.table.rows import as_text
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import LabelReport
 
@@ -108,15 +108,46 @@ def _separator(distinct: pd.Series) -> str | None:
     return "," if later and (tight or alone & (first | later) or first & later) else None
 
 
-def make_labels(size: int, rows: np.ndarray, classes: pd.Series) -> Labels | None:
-    """Labels from pairs of a node's row and a class. Classes are in natural order: 2 before 10."""
-    if not len(rows):
-        return None
-    codes, found = pd.factorize(classes)
-    names = sorted(found, key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(30), name), name))
-    columns = pd.Index(names).get_indexer(found)[codes]
-    matrix = sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), (size, len(names)))
-    return Labels(tuple(names), matrix)
+make_labels = Labels.from_pairs
+
+
+def typed(graph: Graph) -> Graph:
+    """The graph with its attributes indexed by id, and columns of numbers as numbers."""
+    if graph.attributes is None:
+        return graph
+    columns = {}
+    for name, cells in graph.attributes.items():
+        if cells.dtype == "str":
+            cells = cells.where(cells != "")
+            if cells.dropna().str.fullmatch(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?").all():
+                cells = pd.to_numeric(cells)
+        columns[name] = cells
+    return replace(graph, attributes=pd.DataFrame(columns).set_axis(graph.index.rename("id")))
+
+
+def untyped(graph: Graph) -> Graph:
+    if graph.attributes is None:
+        return graph
+    return replace(
+        graph, attributes=graph.attributes.map(as_text).astype("str").reset_index(drop=True)
+    )
+
+
+def class_attributes(graph: Graph) -> list[str]:
+    """The attributes that sort the nodes into groups, and so could be the class."""
+    columns = () if graph.attributes is None else graph.attributes.items()
+    return [
+        str(name)
+        for name, cells in columns
+        if 2 <= cells.nunique() <= max(2, cells.count() / 2)
+        and (cells.dtype == "str" or (cells.nunique() <= 100 and not (cells.dropna() % 1).any()))
+    ]
+
+
+def label_by(graph: Graph, attribute: str) -> Graph:
+    """The same graph, with this attribute as its class."""
+    labelled = label_by_attribute(untyped(graph), LabelOptions(attribute))
+    return replace(labelled, attributes=graph.attributes)
 
 
 def with_labels(graph: Graph, labels: Labels | None, report: LabelReport) -> Graph:

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.io.classes import label_by_attribute, make_labels, with_labels, with_names
+from deepwalk_viz.io.classes import label_by_attribute, make_labels, typed, with_labels, with_names
 from deepwalk_viz.io.formats.arrays import membership, to_entries
 from deepwalk_viz.io.formats.records import Edges, list_records, names_in
 from deepwalk_viz.io.listing import build_graph, counting_ids, list_matrix
@@ -49,7 +49,7 @@ def from_networkx(
     if built.attributes is not None:
         built = with_names(built, built.attributes.drop(columns=label or [], errors="ignore"))
     options = LabelOptions(False if label is None else label, exact=True)
-    return replace(label_by_attribute(built, options), title=title)
+    return typed(replace(label_by_attribute(built, options), title=title))
 
 
 def from_adjacency(

@@ -54,7 +54,7 @@ def add_edges(graph: Graph, source: Any, **options: Any) -> Graph:
         adjacency=sparse.csr_array(adjacency),
         title=graph.title.removesuffix(", grown") + ", grown",
         names=graph.names and graph.names + newcomers,
-        attributes=None if attributes is None else attributes.reindex(range(size), fill_value=""),
+        attributes=None if attributes is None else attributes.reindex(graph.nodes + newcomers),
         sequences=sequences,
     )
     labels = labels and Labels(labels.classes, _padded(labels.matrix, size, len(labels.classes)))

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from deepwalk_viz.errors import InputError
+from deepwalk_viz.errors import Hint, InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io import classes as rules
 from deepwalk_viz.io.options import LABEL_FORMATS, LabelOptions, position_of
@@ -34,6 +34,10 @@ def find_join(graph: Graph, rows: Rows) -> Join:
     """The column that finds the most nodes: by id or, where that does better, by name or number."""
     ids = pd.Index(graph.nodes, dtype="str")
     keys = {"id": ids}
+    if graph.unprefixed:
+        for side in graph.side_names:
+            own = pd.Index(graph.unprefixed, dtype="str")
+            keys[f"id as a {side}"] = own.where(np.array(graph.sides) == side, ids)
     if graph.names:
         keys["name"] = pd.Index(graph.names, dtype="str")
     if graph.attributes is not None and "id" in graph.attributes:
@@ -134,6 +138,8 @@ def join_labels(graph: Graph, rows: Rows, source: str, options: LabelOptions) ->
             f"None of its ids is in the graph: it has {theirs}, and the graph has {ours}. "
             "Ids are compared as text, so spell them alike in both files."
         )
+    absent = pd.DataFrame({"id": ids})[(nodes < 0) & (ids != BLANK)]
+    absent = absent.join(classes.rename("class")).fillna("").drop_duplicates()
     classes = classes[nodes[classes.index] >= 0] if column is not False else classes[:0]
     classes, done = (classes, []) if options.exact else tidy_classes(classes)
     matched, unmatched = classes.index.nunique(), int((nodes < 0).sum())
@@ -144,6 +150,8 @@ def join_labels(graph: Graph, rows: Rows, source: str, options: LabelOptions) ->
         unmatched=unmatched,
         unmatched_examples=tuple(map(repr, rows.texts[pd.unique(ids[nodes < 0])[:3]])),
         blank=len(ids) - matched - unmatched,
+        absent_ids=tuple(rows.texts[absent["id"]].tolist()),
+        absent_classes=tuple(absent["class"].tolist()),
     )
     labels = rules.make_labels(len(graph), nodes[classes.index], classes)
     return rules.with_labels(graph, labels, report)
@@ -192,7 +200,8 @@ def _guess_layout(rows: Rows, join: Join) -> str:
         raise InputError(
             f"Line {rows.lines[line]} may hold one class with spaces or several classes: "
             f"{' '.join(rows.row(line))[:60]!r}. Part the columns with tabs or commas, or "
-            'choose the layout (label_format="node_per_line").'
+            "choose the layout.",
+            Hint("label_format", ("node_per_line",)),
         )
     few_values = len(further) <= max(len(rows), 10)
     return "node_per_line" if not repeats and (shared or (uneven and few_values)) else "table"

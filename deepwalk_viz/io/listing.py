@@ -61,6 +61,14 @@ def build_graph(listing: Listing, directed: bool) -> Graph:
 
     graph = Graph(tuple(ids.tolist()), adjacency, directed, listing.labels,
                   attributes=listing.attributes, sequences=listing.sequences)  # fmt: skip
+    if (table := graph.attributes) is not None and "_side" in table:
+        own = tuple(table["_own"].tolist())
+        graph = replace(
+            graph,
+            attributes=None,
+            sides=tuple(table["_side"].tolist()),
+            unprefixed=None if own == graph.nodes else own,
+        )
     kept = pairs.nnz + arcs.nnz
     merged = listing.report.merged + int(keep.sum()) - kept
     report = replace(
@@ -135,11 +143,15 @@ def counting_ids(size: int, first: int = 0) -> pd.Index:
     return pd.Index(np.arange(first, first + size), dtype="int64[pyarrow]").astype("str")
 
 
-def two_mode_ids(left: pd.Index, right: pd.Index) -> tuple[pd.Index, pd.DataFrame]:
+def two_mode_ids(
+    left: pd.Index, right: pd.Index, names: tuple[str, str] = ("left", "right")
+) -> tuple[pd.Index, pd.DataFrame]:
     """Ids for two kinds of node, marked where they would clash, and the kind as an attribute."""
-    kinds = pd.DataFrame({"mode": ["left"] * len(left) + ["right"] * len(right)})
+    kinds = pd.DataFrame(
+        {"_side": np.repeat(names, [len(left), len(right)]), "_own": left.append(right)}
+    )
     if left.isin(right).any():
-        left, right = "left:" + left, "right:" + right
+        left, right = f"{names[0]}:" + left, f"{names[1]}:" + right
     return left.append(right), kinds
 
 

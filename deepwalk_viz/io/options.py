@@ -21,6 +21,8 @@ FORMATS = {
     "mat": "a MATLAB file",
     "npz": "a NumPy file",
 }
+GRAPH_FORMATS = FORMATS
+DELIMITERS = {",": "Commas", ";": "Semicolons", "\t": "Tabs", " ": "Spaces", "|": "Bars"}
 LABEL_FORMATS = {
     "table": "a table",
     "node_per_line": "a node and its classes on each line",
@@ -47,6 +49,7 @@ class Options:
     weight_column: str | bool | None = None  # False: use no weights
     member: str | None = None  # a file in an archive, a sheet or a variable
     spelling: str | None = None
+    two_mode: bool | None = None
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from deepwalk_viz.errors import InputError
+from deepwalk_viz.errors import Hint, InputError
 from deepwalk_viz.io.limits import check_limit
 from deepwalk_viz.io.options import position_of
 from deepwalk_viz.io.table.headers import named_ends
@@ -106,8 +106,9 @@ def graph_part(parts: list[Part], member: str | None) -> Part:
     ):
         if len(choice) == 1:
             return choice[0]
-    names = [repr(part.name) for part in parts[:20]]
-    raise InputError(f"It holds {', '.join(names)}. Choose the one with the edges (member=).")
+    names = tuple(part.name for part in parts)
+    listed = ", ".join(map(repr, names[:20]))
+    raise InputError(f"It holds {listed}. Choose the one with the edges.", Hint("member", names))
 
 
 def label_parts(parts: list[Part]) -> list[Part]:

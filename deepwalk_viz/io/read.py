@@ -1,5 +1,6 @@
 """From a user's files to a graph."""
 
+import warnings
 from dataclasses import asdict, replace
 from io import BytesIO
 from os import PathLike
@@ -7,10 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from deepwalk_viz.errors import InputError
+from deepwalk_viz.errors import InputError, ReadingWarning
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io import saved_run as archive
-from deepwalk_viz.io.classes import with_names
+from deepwalk_viz.io.classes import typed, untyped, with_names
 from deepwalk_viz.io.formats.recognition import list_part
 from deepwalk_viz.io.label_sources import with_labels_from, with_own_labels
 from deepwalk_viz.io.listing import build_graph, merge_spellings
@@ -26,6 +27,7 @@ def read_graph(
     *,
     label_column: str | bool | None = None,
     directed: bool = False,
+    two_mode: bool | None = None,
     format: str | None = None,
     header: bool | None = None,
     delimiter: str | None = None,
@@ -67,6 +69,7 @@ def read_graph(
         weight_column,
         member,
         spelling,
+        two_mode,
     )
     of_labels = LabelOptions(
         label_column, label_format, label_member, encoding, spelling == "exact"
@@ -96,7 +99,9 @@ def read_graph(
         "directed": directed or None,
     }
     given = tuple((key, value) for key, value in told.items() if value is not None)
-    return replace(graph, report=replace(graph.report, options=given))
+    for doubt in graph.report.doubts:
+        warnings.warn(ReadingWarning(doubt), stacklevel=2)
+    return typed(replace(graph, report=replace(graph.report, options=given)))
 
 
 def _file_name(source: Any) -> str | bool:
@@ -115,7 +120,7 @@ def _is_square(source: Any) -> bool:
 
 def _read_part(part: Part, options: Options, directed: bool) -> Graph:
     if isinstance(part.content, bytes) and archive.holds_run(part.content):
-        return archive.load_run(BytesIO(part.content)).graph
+        return untyped(archive.load_run(BytesIO(part.content)).graph)
     listing = list_part(part, options)
     graph = build_graph(
         merge_spellings(listing) if options.spelling == "ids" else listing, directed

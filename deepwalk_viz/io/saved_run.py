@@ -3,7 +3,7 @@
 import json
 import os
 import zipfile
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from io import BytesIO
 from typing import IO, Any
 
@@ -12,9 +12,10 @@ import pandas as pd
 from scipy import sparse
 
 from deepwalk_viz.embedding import Embedding
-from deepwalk_viz.errors import InputError
+from deepwalk_viz.errors import Doubt, InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.atomic import atomic_write
+from deepwalk_viz.io.classes import typed
 from deepwalk_viz.io.limits import check_limit
 from deepwalk_viz.io.unpack import name_of, naming, parsing
 from deepwalk_viz.labels import Labels
@@ -43,6 +44,8 @@ def save_run(run: Embedding, destination: str | os.PathLike[str] | IO[bytes]) ->
         "classes": graph.labels and graph.labels.classes,
         "attributes": None if graph.attributes is None else graph.attributes.to_dict("list"),
         "report": asdict(graph.report),
+        "sides": graph.sides,
+        "unprefixed": graph.unprefixed,
     }
     arrays: dict[str, Any] = {
         _DESCRIPTION: np.frombuffer(json.dumps(description, default=str).encode(), np.uint8),
@@ -118,13 +121,13 @@ def _graph(facts: dict[str, Any], arrays: dict[str, np.ndarray]) -> Graph:
         result.check_format()  # the kernels trust these indices
         return result
 
-    labels = None
+    labels, report = None, _restore(Report, facts["report"])
     if classes := facts["classes"]:
         members = matrix("labels", np.ones(len(arrays["labels_indices"]), bool), len(classes))
         labels = Labels(tuple(classes), members)
     if sequences is not None and not -1 <= sequences.min() <= sequences.max() < size:
         raise ValueError("its sequences do not fit its graph")
-    return Graph(
+    graph = Graph(
         nodes=tuple(facts["nodes"]),
         adjacency=matrix("adjacency", arrays["adjacency_data"], size),
         directed=facts["directed"],
@@ -133,8 +136,11 @@ def _graph(facts: dict[str, Any], arrays: dict[str, np.ndarray]) -> Graph:
         names=facts["names"] and tuple(facts["names"]),
         attributes=facts["attributes"] and pd.DataFrame(facts["attributes"]),
         sequences=sequences,
-        report=_restore(Report, facts["report"]),
+        report=replace(report, doubts=tuple(map(Doubt, report.doubts))),
+        sides=tuple(facts.get("sides") or ()) or None,
+        unprefixed=tuple(facts.get("unprefixed") or ()) or None,
     )
+    return typed(graph)
 
 
 def _restore(kind: Any, value: Any) -> Any:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from deepwalk_viz.errors import Doubt, Hint
 from deepwalk_viz.report import count
 
 PLACEHOLDERS = ["?", "??", "???", "-", "--", "–", "—", "n/a", "#n/a", "tbd", "tbc", "unknown"]
@@ -39,7 +40,7 @@ def tidy_classes(classes: pd.Series) -> tuple[pd.Series, list[str]]:
     return pd.Series(found[usual[codes]], classes.index)[~blank[codes]], notes
 
 
-def lookalikes(texts: pd.Index, what: str) -> list[str]:
+def lookalikes(texts: pd.Index, what: str) -> list[Doubt]:
     """A note on texts that may be one thing typed in two ways. Only their author can know."""
     if texts.str.isdigit().all():
         return []
@@ -49,10 +50,13 @@ def lookalikes(texts: pd.Index, what: str) -> list[str]:
     if not len(repeats):
         return []
     one, other = texts[plain == plain[repeats[0]]][:2]
-    cure = ' If they are the same, merge them (spelling="ids").'
+    hint = Hint("spelling", ("classes", "ids"), ("Keep them apart", "Merge them"))
     return [
-        f"Some {what} are nearly the same ({len(repeats):,} in all), such as {one!r} and "
-        f"{other!r}. They stay apart.{cure if what == 'ids' and typed.has_duplicates else ''}"
+        Doubt(
+            f"Some {what} are nearly the same ({len(repeats):,} in all), such as {one!r} and "
+            f"{other!r}. They stay apart.",
+            hint if what == "ids" and typed.has_duplicates else None,
+        )
     ]
 
 

@@ -58,7 +58,7 @@ def naming(name: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{name}: {error}") from error
+        raise InputError(f"{name}: {error.message}", error.hint, error.preview) from error
 
 
 def name_of(source: Any) -> str:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from deepwalk_viz.errors import KEYWORD_HINT, InputError
+from deepwalk_viz.errors import InputError
 from deepwalk_viz.params import CHOICES, PARAMETERS, Params
 from deepwalk_viz.ui import state
 from deepwalk_viz.ui.visits import current_visit
@@ -37,7 +37,7 @@ def _follow_link() -> list[str]:
         if "sample" in query and query["sample"] != visit.sample:
             state.set_sample(query["sample"])
     except InputError as error:
-        faults.append(KEYWORD_HINT.sub(" by choosing it in the list of graphs", str(error)))
+        faults.append(error.worded(lambda _: "choose it in the list of graphs"))
     for key in SETTINGS.keys() & query.keys():
         text = query[key]
         value = int(text) if key in NUMBERS and text.isdecimal() and len(text) < 20 else text

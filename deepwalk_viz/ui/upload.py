@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from deepwalk_viz.errors import KEYWORD_HINT, InputError
+from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.parts import open_parts
 from deepwalk_viz.io.read import read_graph
@@ -53,7 +53,7 @@ def read(upload: Upload) -> None:
             with st.spinner("Reading…"):
                 report = _open(upload)
         except InputError as fault:
-            report, error = _without_the_fault(upload), KEYWORD_HINT.sub("", str(fault))
+            report, error = _without_the_fault(upload), fault.message
     current_visit().upload = replace(
         upload, graph=state.current_graph(), report=report, error=error
     )

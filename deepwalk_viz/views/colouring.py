@@ -5,6 +5,7 @@ import pandas as pd
 
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.classes import make_labels
+from deepwalk_viz.io.table.rows import as_text
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.scatter import Scale
@@ -35,6 +36,7 @@ def by_age(graph: Graph, newcomers: np.ndarray) -> Labels:
 
 def by_attribute(cells: pd.Series) -> Colouring:
     """A scale for a column of numbers; otherwise its commonest values as classes."""
+    cells = cells.reset_index(drop=True).map(as_text).astype("str")
     filled = cells[cells != ""]
     sizes = filled.value_counts()
     numbers = pd.to_numeric(cells.where(cells != ""), errors="coerce")

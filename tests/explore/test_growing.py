@@ -62,7 +62,7 @@ def test_labels_names_and_attributes_stay_and_a_name_finds_its_node():
     assert grown.nodes == ("1", "2", "3", "4", "Eve") and grown.names[-2:] == ("Dee", "Eve")
     assert grown.adjacency[[4]].indices.tolist() == [0, 2]
     assert [grown.labels.of(row) for row in (1, 4)] == [["blue"], []]
-    assert grown.attributes.age.tolist() == ["30", "41", "52", "63", ""]
+    assert grown.attributes.age.fillna(0).tolist() == [30, 41, 52, 63, 0]
     with pytest.raises(dw.InputError, match="Several nodes"):
         add_edges(graph, "Eve,Bob\n")
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from deepwalk_viz.errors import InputError
+from deepwalk_viz.errors import Doubt, InputError
 from deepwalk_viz.io.listing import Listing, number_nodes, two_mode_ids
 from deepwalk_viz.io.options import FORMATS, Options, position_of
 from deepwalk_viz.io.table.headers import (
@@ -68,10 +68,12 @@ def read_edge_list(rows: Rows, options: Options) -> Listing:
     )
 
     rows, sources, targets = _one_spelling(rows, rows.codes(source), rows.codes(target))
-    if is_konect(rows) and "bip" in rows.comments[0]:
+    if options.two_mode or (
+        options.two_mode is None and is_konect(rows) and "bip" in rows.comments[0]
+    ):
         left, from_left = number_nodes(rows.texts, sources)
         right, from_right = number_nodes(rows.texts, targets)
-        ids, kinds = two_mode_ids(left, right)
+        ids, kinds = two_mode_ids(left, right, _side_names(rows, source, target))
         report = report.noting("It is two-mode: the two columns number different nodes.")
         targets = from_right[targets] + len(left)
         return Listing(ids, from_left[sources], targets, weights, report, two_way, kinds)
@@ -83,15 +85,22 @@ def read_edge_list(rows: Rows, options: Options) -> Listing:
     return Listing(ids, positions[sources], positions[targets], weights, report, two_way)
 
 
-def _doubts(sources: np.ndarray, targets: np.ndarray, target_name: str) -> tuple[str, ...]:
+def _side_names(rows: Rows, *ends: int) -> tuple[str, str]:
+    one, other = (" ".join(w for w in words(rows.names[end]) if w != "id") for end in ends)
+    return (one, other) if rows.header and one and other and one != other else ("left", "right")
+
+
+def _doubts(sources: np.ndarray, targets: np.ndarray, target_name: str) -> tuple[Doubt, ...]:
     """A label file reads as an edge list too: each node once, joined to one of a few classes."""
     ones, others = np.bincount(sources), np.bincount(targets)
     many, few = int((ones > 0).sum()), int((others > 0).sum())
     if many < max(20, 0.95 * len(sources), 5 * few) or ones[: len(others)] @ others[: len(ones)]:
         return ()
     return (
-        f"This looks like a table of labels, not of edges: {target_name!r} has only {few:,} "
-        "different values, and each node comes once. Is it the right file or sheet?",
+        Doubt(
+            f"This looks like a table of labels, not of edges: {target_name!r} has only {few:,} "
+            "different values, and each node comes once. Is it the right file or sheet?"
+        ),
     )
 
 

@@ -6,11 +6,9 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from deepwalk_viz.errors import InputError
+from deepwalk_viz.errors import Hint, InputError
 
-WEIGHT_CHOICES = (
-    "Correct it, choose another weight column, or use no weights (weight_column=False)."
-)
+NO_WEIGHTS = Hint("weight_column", (False,), ("Use no weights",))
 
 _GAPS = " '’\xa0\u202f"
 
@@ -51,8 +49,8 @@ def to_numbers(texts: pd.Index, delimiter: str | None = None) -> np.ndarray:
                 raise InputError(
                     f"The number {text} could mean {re.sub('[.,]', '', text)} or about "
                     f"{round(float(text.replace(',', '.')), 1)}. Save the numbers without "
-                    "thousands separators and with a decimal point, or use no weights "
-                    "(weight_column=False)."
+                    "thousands separators and with a decimal point, or use no weights.",
+                    NO_WEIGHTS,
                 )
     return _floats(texts, point)[codes]
 
@@ -72,7 +70,11 @@ def check_weights(weights: np.ndarray, describe: Callable[[int], tuple[str, str]
         fault = "negative" if weights[bad[0]] < 0 else "not a number"
         fault = f"{fault} ({text[:40]})" if text else "missing"
         more = f", and {len(bad) - 1:,} more cannot be used" if len(bad) > 1 else ""
-        raise InputError(f"The weight {place} is {fault}{more}. {WEIGHT_CHOICES}")
+        raise InputError(
+            f"The weight {place} is {fault}{more}. Correct it, choose another weight "
+            "column, or use no weights.",
+            NO_WEIGHTS,
+        )
     return weights
 
 

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from deepwalk_viz.errors import KEYWORD_HINT
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.components import component_of, largest_component
 from deepwalk_viz.io.options import FORMATS, LABEL_FORMATS, SPELLINGS
@@ -152,7 +151,7 @@ def preview(report: Report, graph: Graph | None) -> None:
 
 def show_doubts(report: Report) -> None:
     for doubt in report.doubts:
-        text = KEYWORD_HINT.sub(" under Spelling", doubt)
+        text = doubt.worded(lambda _: "see Spelling")
         # A browser would show two spaces as one, and they may be the whole difference.
         st.warning(plain(text.replace("  ", "␣␣")), icon=":material/help:")
 
