@@ -22,10 +22,10 @@ NO_WALKS = "An updated run has no single set of walks. Save those of the run bef
 
 
 @dataclass(frozen=True)
-class Results:
-    """A run, and how its dearer columns are to be made if a format has them."""
+class Export:
+    """An embedding, and how to make the positions and predictions of a format that has them."""
 
-    run: Embedding
+    embedding: Embedding
     positions: Positions = "pca"
     predictions: bool = True
 
@@ -35,66 +35,70 @@ class Format:
     title: str
     help: str
     suffixes: tuple[str, ...]  # the usual one first
-    write: Callable[[Results, IO[bytes]], object]
+    write: Callable[[Export, IO[bytes]], object]
     has_positions: bool = False
 
 
-def _csv(results: Results, file: IO[bytes]) -> None:
-    writers.write_csv(result_table(**vars(results)), file)
+def _csv(export: Export, file: IO[bytes]) -> None:
+    writers.write_csv(result_table(**vars(export)), file)
 
 
-def _parquet(results: Results, file: IO[bytes]) -> None:
-    result_table(**vars(results)).to_parquet(
+def _parquet(export: Export, file: IO[bytes]) -> None:
+    result_table(**vars(export)).to_parquet(
         file, index=False, use_dictionary=["label", "prediction"]
     )
 
 
-def _excel(results: Results, file: IO[bytes]) -> None:
-    writers.write_excel(filled_in(results.run, predict(results.run)), file)
+def _excel(export: Export, file: IO[bytes]) -> None:
+    writers.write_excel(filled_in(export.embedding, predict(export.embedding)), file)
 
 
-def _word2vec(results: Results, file: IO[bytes]) -> None:
-    writers.write_word2vec(results.run.nodes, results.run.vectors, file)
+def _word2vec(export: Export, file: IO[bytes]) -> None:
+    writers.write_word2vec(export.embedding.nodes, export.embedding.vectors, file)
 
 
-def _projector(results: Results, file: IO[bytes]) -> None:
+def _projector(export: Export, file: IO[bytes]) -> None:
     with zipfile.ZipFile(file, "w") as archive:
         with archive.open("vectors.tsv", "w", force_zip64=True) as member:
-            writers.write_projector_vectors(results.run.vectors, member)
+            writers.write_projector_vectors(export.embedding.vectors, member)
         with archive.open("metadata.tsv", "w") as member:
-            writers.write_projector_metadata(node_table(results.run), member)
+            writers.write_projector_metadata(node_table(export.embedding), member)
 
 
-def _graphml(results: Results, file: IO[bytes]) -> None:
-    table = result_table(**vars(results), vectors=False)
+def _graphml(export: Export, file: IO[bytes]) -> None:
+    table = result_table(**vars(export), vectors=False)
     table = table.rename(columns={"name": "label", "label": "class"})  # as Gephi means "label"
-    writers.write_graphml(table, results.run.graph.adjacency, results.run.graph.directed, file)
+    writers.write_graphml(
+        table, export.embedding.graph.adjacency, export.embedding.graph.directed, file
+    )
 
 
-def _walks(results: Results, file: IO[bytes]) -> None:
+def _walks(export: Export, file: IO[bytes]) -> None:
     from deepwalk_viz.model.walks import Walker
 
-    run = results.run
-    if run.newcomers is not None:
+    embedding = export.run
+    if embedding.newcomers is not None:
         raise InputError(NO_WALKS)
-    walker = Walker(run.graph, run.params)
+    walker = Walker(embedding.graph, embedding.params)
     step = max(1, 500_000 // walker.length)
-    starts = range(0, run.walks_done, step)
-    blocks = (walker.between(start, min(start + step, run.walks_done)).nodes for start in starts)
-    writers.write_walks(run.nodes, blocks, file)
+    starts = range(0, embedding.walks_done, step)
+    blocks = (
+        walker.between(start, min(start + step, embedding.walks_done)).nodes for start in starts
+    )
+    writers.write_walks(embedding.nodes, blocks, file)
 
 
-def _html(results: Results, file: IO[bytes]) -> None:
-    points = points_of(results.run, results.positions)
-    file.write(offline_html(embedding_figure(results.run, points)).encode())
+def _html(export: Export, file: IO[bytes]) -> None:
+    points = points_of(export.embedding, export.positions)
+    file.write(offline_html(embedding_figure(export.embedding, points)).encode())
 
 
-def _run(results: Results, file: IO[bytes]) -> None:
-    save_run(results.run, file)
+def _run(export: Export, file: IO[bytes]) -> None:
+    save_run(export.embedding, file)
 
 
-def _python(results: Results, file: IO[bytes]) -> None:
-    file.write(python_lines(results.run).encode())
+def _python(export: Export, file: IO[bytes]) -> None:
+    file.write(python_lines(export.embedding).encode())
 
 
 # fmt: off
@@ -136,7 +140,7 @@ def check_destination(path: str | os.PathLike[str], format: str | None = None) -
 
 
 def save_results(
-    run: Embedding,
+    embedding: Embedding,
     path: str | os.PathLike[str],
     format: str | None = None,
     *,
@@ -150,8 +154,8 @@ def save_results(
     format, path = check_destination(path, format), Path(path)
     with atomic_write(path) as file:
         if format == "projector" and path.suffix.lower() != ".zip":
-            writers.write_projector_vectors(run.vectors, file)
+            writers.write_projector_vectors(embedding.vectors, file)
             with atomic_write(path.with_suffix(".metadata.tsv")) as metadata:
-                writers.write_projector_metadata(node_table(run), metadata)
+                writers.write_projector_metadata(node_table(embedding), metadata)
         else:
-            EXPORTS[format].write(Results(run, positions, predictions), file)
+            EXPORTS[format].write(Export(embedding, positions, predictions), file)

@@ -7,18 +7,20 @@ from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.graph import Graph
 
 
-def python_lines(run: Embedding) -> str:
+def python_lines(embedding: Embedding) -> str:
     """A script that gives these vectors again, run in the folder that holds the graph's files."""
-    if run.newcomers is not None:
+    if embedding.newcomers is not None:
         return (
             "import deepwalk_viz as dw\n\n"
             "# No one training repeats an updated run. Save the whole run as run.npz.\n"
             "embedding = dw.load_embedding('run.npz')\n"
         )
-    settings = [f"{name}={value!r}" for name, value in asdict(run.params).items()]
-    lines = ["import deepwalk_viz as dw", *_graph_lines(run.graph)]
-    if run.progress < 1:
-        lines.append(f"# The run was stopped at {run.progress:.0%}. This one goes to the end.")
+    settings = [f"{name}={value!r}" for name, value in asdict(embedding.params).items()]
+    lines = ["import deepwalk_viz as dw", *_graph_lines(embedding.graph)]
+    if embedding.progress < 1:
+        lines.append(
+            f"# The run was stopped at {embedding.progress:.0%}. This one goes to the end."
+        )
     rows = textwrap.wrap(
         ", ".join(["graph", *settings]), 44, initial_indent="    ", subsequent_indent="    "
     )

@@ -15,50 +15,56 @@ from deepwalk_viz.io.components import component_of
 Positions = np.ndarray | str  # nodes x 2, or the method that makes them
 
 
-def node_table(run: Embedding) -> pd.DataFrame:
+def node_table(embedding: Embedding) -> pd.DataFrame:
     """Each node's id, name, classes (joined by "; ") and whether it was trained."""
-    graph = run.graph
+    graph = embedding.graph
     classes = graph.labels.joined() if graph.labels else None
     columns = {"id": graph.nodes, "name": graph.display_names, "label": classes}
     table = pd.DataFrame(columns, dtype="str")
-    return table.assign(trained=run.trained)
+    return table.assign(trained=embedding.trained)
 
 
-def points_of(run: Embedding, positions: Positions) -> np.ndarray:
-    points = project(run, positions) if isinstance(positions, str) else np.asarray(positions)
-    if points.shape != (len(run.nodes), 2):
+def points_of(embedding: Embedding, positions: Positions) -> np.ndarray:
+    points = project(embedding, positions) if isinstance(positions, str) else np.asarray(positions)
+    if points.shape != (len(embedding.nodes), 2):
         raise InputError(f"positions needs 2 numbers for each node, not the shape {points.shape}.")
     return points
 
 
 def result_table(
-    run: Embedding, positions: Positions = "pca", *, predictions: bool = True, vectors: bool = True
+    embedding: Embedding,
+    positions: Positions = "pca",
+    *,
+    predictions: bool = True,
+    vectors: bool = True,
 ) -> pd.DataFrame:
     """One row a node: id, name, label, prediction, trained, x, y and the vector as v0, v1, ...
 
     A labelled node's prediction comes from a classifier that did not see its label. x and y are
     principal components unless `positions` is "umap", which takes longer, or points already made.
     """
-    table = node_table(run)
-    wanted = predictions and can_score(run.graph.labels)
-    predicted = likely_classes(predict(run)) if wanted else None
+    table = node_table(embedding)
+    wanted = predictions and can_score(embedding.graph.labels)
+    predicted = likely_classes(predict(embedding)) if wanted else None
     table.insert(3, "prediction", pd.Series(predicted, table.index, "str"))
-    table["x"], table["y"] = points_of(run, positions).T
+    table["x"], table["y"] = points_of(embedding, positions).T
     if not vectors:
         return table
-    return table.join(pd.DataFrame(run.vectors).add_prefix("v"))
+    return table.join(pd.DataFrame(embedding.vectors).add_prefix("v"))
 
 
 def region_table(
-    run: Embedding,
+    embedding: Embedding,
     rows: np.ndarray,
     plotted: np.ndarray,
     points: np.ndarray,
     predictions: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """`result_table` for these rows alone, with x and y from a picture of the rows `plotted`."""
-    graph = run.graph.subgraph(rows)
-    part = replace(run, graph=graph, vectors=run.vectors[rows], trained=run.trained[rows])
+    graph = embedding.graph.subgraph(rows)
+    part = replace(
+        embedding, graph=graph, vectors=embedding.vectors[rows], trained=embedding.trained[rows]
+    )
     positions = pd.DataFrame(points[:, :2], plotted).reindex(rows).to_numpy()
     table = result_table(part, positions, predictions=False)
     if predictions is not None:
@@ -66,14 +72,14 @@ def region_table(
     return table
 
 
-def filled_in(run: Embedding, predictions: pd.DataFrame) -> pd.DataFrame:
+def filled_in(embedding: Embedding, predictions: pd.DataFrame) -> pd.DataFrame:
     """A table to hand on: each node's known class, or else its guess from `predict`.
 
     A node that no path joins to a labelled one has nothing to be guessed from, and stays empty.
     """
-    known, component = predictions.label.notna(), component_of(run.graph)
+    known, component = predictions.label.notna(), component_of(embedding.graph)
     guessed = ~known & np.isin(component, component[known])
-    table = node_table(run)[["id", "name"] if run.graph.names else ["id"]]
+    table = node_table(embedding)[["id", "name"] if embedding.graph.names else ["id"]]
     classes = predictions.label.fillna(likely_classes(predictions).where(guessed))
     return table.assign(
         label=classes,

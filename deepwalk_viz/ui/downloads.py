@@ -12,7 +12,7 @@ from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.evaluation.scoring import can_score
 from deepwalk_viz.explore import umap_process
 from deepwalk_viz.explore.projection import project
-from deepwalk_viz.export.formats import EXPORTS, NO_WALKS, Results
+from deepwalk_viz.export.formats import EXPORTS, NO_WALKS, Export
 from deepwalk_viz.export.script import python_lines
 from deepwalk_viz.ui import state
 
@@ -42,7 +42,7 @@ def _downloads(run: Embedding) -> None:
     def content(format: str) -> bytes:
         run = live.run  # the newest snapshot at the moment of the click
         assert run is not None
-        results = Results(run, positions(run)) if EXPORTS[format].has_positions else Results(run)
+        results = Export(run, positions(run)) if EXPORTS[format].has_positions else Export(run)
         EXPORTS[format].write(results, file := BytesIO())
         return file.getvalue()
 
