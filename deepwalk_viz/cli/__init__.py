@@ -58,11 +58,11 @@ def embed(output: Path, positions: str, predictions: bool, **options: Any) -> No
     for Gephi (.graphml), a picture (.html), the TensorBoard Projector pair (.zip, .tsv), the walks
     (.walks.txt), predictions (.xlsx) or a script that repeats the run (.py).
     """
-    from deepwalk_viz.export.formats import check_destination
+    from deepwalk_viz.export.formats import format_of
 
     settings = take_settings(options)
     make_params(**settings)  # fail before the slow parts
-    check_destination(output)
+    format_of(output)
     check_output(output, options["graph"], options["labels"])
     graph = read(**options)
     say(graph.report, err=True)

@@ -1,6 +1,5 @@
 """Every form in which a run can be saved."""
 
-import os
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,15 +9,15 @@ from typing import IO
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.evaluation.predictions import predict
+from deepwalk_viz.evaluation.scoring import can_score
 from deepwalk_viz.export import writers
 from deepwalk_viz.export.script import python_lines
 from deepwalk_viz.export.tables import Positions, filled_in, node_table, points_of, result_table
-from deepwalk_viz.files import atomic_write, check_writable
+from deepwalk_viz.files import PathLike, atomic_writes, check_writable
+from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.saved_run import save_run
 from deepwalk_viz.params import one_of
 from deepwalk_viz.views.graph_figures import embedding_figure, offline_html
-
-NO_WALKS = "An updated run has no single set of walks. Save those of the run before it."
 
 
 @dataclass(frozen=True)
@@ -44,9 +43,7 @@ def _csv(export: Export, file: IO[bytes]) -> None:
 
 
 def _parquet(export: Export, file: IO[bytes]) -> None:
-    result_table(**vars(export)).to_parquet(
-        file, index=False, use_dictionary=["label", "prediction"]
-    )
+    writers.write_parquet(result_table(**vars(export)), file)
 
 
 def _excel(export: Export, file: IO[bytes]) -> None:
@@ -66,19 +63,17 @@ def _projector(export: Export, file: IO[bytes]) -> None:
 
 
 def _graphml(export: Export, file: IO[bytes]) -> None:
-    table = result_table(**vars(export), vectors=False)
+    graph, table = export.embedding.graph, result_table(**vars(export), vectors=False)
+    if graph.unprefixed:  # a GraphML id must be unique across the sides
+        table = table.assign(own_id=table["id"], id=graph.nodes)
     table = table.rename(columns={"name": "label", "label": "class"})  # as Gephi means "label"
-    writers.write_graphml(
-        table, export.embedding.graph.adjacency, export.embedding.graph.directed, file
-    )
+    writers.write_graphml(table, graph.adjacency, graph.directed, file)
 
 
 def _walks(export: Export, file: IO[bytes]) -> None:
     from deepwalk_viz.model.walks import Walker
 
     embedding = export.run
-    if embedding.newcomers is not None:
-        raise InputError(NO_WALKS)
     walker = Walker(embedding.graph, embedding.params)
     step = max(1, 500_000 // walker.length)
     starts = range(0, embedding.walks_done, step)
@@ -127,35 +122,52 @@ EXPORTS = {
 # fmt: on
 
 
-def check_destination(path: str | os.PathLike[str], format: str | None = None) -> str:
-    """The format that `path` would be saved in. Call it before a long run, to fail early."""
-    name = check_writable(path).name.lower()
-    if format is not None:
-        one_of("format", format, EXPORTS)
-        return format
-    known = {suffix: key for key, entry in EXPORTS.items() for suffix in entry.suffixes}
-    if fitting := [suffix for suffix in known if name.endswith(suffix)]:
-        return known[max(fitting, key=len)]
-    raise InputError(f"Cannot tell a format from {name!r}. End it in one of {', '.join(known)}.")
+_FORMAT_OF = {suffix: name for name, entry in EXPORTS.items() for suffix in entry.suffixes}
+
+
+def format_of(path: PathLike) -> str:
+    return _FORMAT_OF[writers.suffix_of(path, _FORMAT_OF)]
+
+
+def files_of(path: PathLike, format: str) -> list[Path]:
+    """Every file that saving to `path` writes."""
+    path = Path(path)
+    if format == "projector" and path.suffix.lower() != ".zip":
+        return [path, path.with_suffix(".metadata.tsv")]
+    return [path]
+
+
+def check_format(format: str, graph: Graph, updated: bool = False) -> None:
+    """Refuse a format that a run on this graph cannot fill. It needs no training to know."""
+    if format == "excel":
+        if not can_score(graph.labels):
+            raise InputError(
+                "An Excel file holds predictions, which need labelled nodes of two classes or more "
+                "to learn from. For the vectors, save a .csv or .parquet table."
+            )
+        writers.check_rows(".xlsx", len(graph))
+    if format == "walks" and updated:
+        raise InputError("An updated run has no single set of walks. Save those of the run before.")
 
 
 def save_results(
     embedding: Embedding,
-    path: str | os.PathLike[str],
+    path: PathLike,
     format: str | None = None,
     *,
     positions: Positions = "pca",
     predictions: bool = True,
 ) -> None:
-    """Write a run in one of `EXPORTS`, by default the one that the suffix names.
+    """Write an embedding in one of `EXPORTS`, by default the one that the suffix names.
 
-    The file appears whole or not at all. `positions` and `predictions` are as in `result_table`.
+    The files appear whole or not at all. `positions` and `predictions` are as in `result_table`.
     """
-    format, path = check_destination(path, format), Path(path)
-    with atomic_write(path) as file:
-        if format == "projector" and path.suffix.lower() != ".zip":
+    check_writable(path)
+    one_of("format", format := format or format_of(path), EXPORTS)
+    check_format(format, embedding.graph, embedding.newcomers is not None)
+    with atomic_writes(*files_of(path, format)) as (file, *sidecar):
+        if sidecar:
             writers.write_projector_vectors(embedding.vectors, file)
-            with atomic_write(path.with_suffix(".metadata.tsv")) as metadata:
-                writers.write_projector_metadata(node_table(embedding), metadata)
+            writers.write_projector_metadata(node_table(embedding), *sidecar)
         else:
             EXPORTS[format].write(Export(embedding, positions, predictions), file)

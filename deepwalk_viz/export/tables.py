@@ -10,18 +10,20 @@ from deepwalk_viz.errors import InputError
 from deepwalk_viz.evaluation.predictions import likely_classes, predict
 from deepwalk_viz.evaluation.scoring import can_score
 from deepwalk_viz.explore.projection import project
-from deepwalk_viz.io.components import component_of
 
 Positions = np.ndarray | str  # nodes x 2, or the method that makes them
 
 
 def node_table(embedding: Embedding) -> pd.DataFrame:
-    """Each node's id, name, classes (joined by "; ") and whether it was trained."""
+    """Each node's own id, side if any, name, classes (joined by "; "), and if it was trained."""
     graph = embedding.graph
-    classes = graph.labels.joined() if graph.labels else None
-    columns = {"id": graph.nodes, "name": graph.display_names, "label": classes}
-    table = pd.DataFrame(columns, dtype="str")
-    return table.assign(trained=embedding.trained)
+    columns = {
+        "id": graph.own_ids,
+        **({"side": graph.sides} if graph.sides else {}),
+        "name": graph.names or graph.own_ids,
+        "label": graph.labels.joined() if graph.labels else None,
+    }
+    return pd.DataFrame(columns, dtype="str").assign(trained=embedding.trained)
 
 
 def points_of(embedding: Embedding, positions: Positions) -> np.ndarray:
@@ -46,7 +48,9 @@ def result_table(
     table = node_table(embedding)
     wanted = predictions and can_score(embedding.graph.labels)
     predicted = likely_classes(predict(embedding)) if wanted else None
-    table.insert(3, "prediction", pd.Series(predicted, table.index, "str"))
+    table.insert(
+        table.columns.get_loc("trained"), "prediction", pd.Series(predicted, table.index, "str")
+    )
     table["x"], table["y"] = points_of(embedding, positions).T
     if not vectors:
         return table
@@ -77,7 +81,7 @@ def filled_in(embedding: Embedding, predictions: pd.DataFrame) -> pd.DataFrame:
 
     A node that no path joins to a labelled one has nothing to be guessed from, and stays empty.
     """
-    known, component = predictions.label.notna(), component_of(embedding.graph)
+    known, component = predictions.label.notna(), embedding.graph.components
     guessed = ~known & np.isin(component, component[known])
     table = node_table(embedding)[["id", "name"] if embedding.graph.names else ["id"]]
     classes = predictions.label.fillna(likely_classes(predictions).where(guessed))

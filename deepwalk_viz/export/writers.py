@@ -2,8 +2,10 @@
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from io import BytesIO
+from pathlib import PurePath
 from typing import IO, Any
 from urllib.parse import quote
 from xml.sax.saxutils import escape, quoteattr
@@ -15,7 +17,7 @@ from pyarrow import compute, csv
 from scipy import sparse
 
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.io.spelling import spreadsheet_safe
+from deepwalk_viz.files import PathLike, atomic_write
 
 _BLOCK = 5_000  # rows written at a time
 _EXCEL_ROWS = 2**20
@@ -23,7 +25,17 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _BREAKS_A_WORD = re.compile(r"\s|%(?=[0-9A-Fa-f]{2})")
 
 
-def write_csv(table: pd.DataFrame, file: IO[bytes]) -> None:
+def spreadsheet_safe(texts: pd.Series) -> pd.Series:
+    """Put an apostrophe before what a spreadsheet would take for a formula.
+
+    Text that begins with an apostrophe gets one too, so `str.removeprefix("'")` undoes it exactly.
+    """
+    risky = texts.str.match(r"\s*[=+@＝＋－＠-]|['\t\r\n]") & ~texts.str.fullmatch(r"-[0-9]+")
+    return texts.mask(risky, "'" + texts)
+
+
+def write_csv(table: pd.DataFrame, file: IO[bytes], delimiter: str = ",") -> None:
+    """Safe to open in a spreadsheet: no cell is run as a formula, and accents survive."""
     names = spreadsheet_safe(pd.Series(table.columns.map(str), dtype="str"))
     columns, is_ascii = [], names.str.isascii().all()
     for _, column in table.items():
@@ -33,32 +45,79 @@ def write_csv(table: pd.DataFrame, file: IO[bytes]) -> None:
         columns.append(pa.array(column))
     if not is_ascii:
         file.write(BOM_UTF8)  # or Excel garbles the accents
-    csv.write_csv(pa.table(columns, names.tolist()), file, csv.WriteOptions(batch_size=_BLOCK))
+    options = csv.WriteOptions(batch_size=_BLOCK, delimiter=delimiter)
+    csv.write_csv(pa.table(columns, names.tolist()), file, options)
 
 
-def csv_bytes(table: pd.DataFrame) -> bytes:
-    """The columns of a table as CSV that is safe to open in a spreadsheet."""
-    write_csv(table, file := BytesIO())
-    return file.getvalue()
+def write_parquet(table: pd.DataFrame, file: IO[bytes]) -> None:
+    # Looking for repeated values among the vectors' numbers would take most of the time.
+    repeating = [name for name, column in table.items() if column.dtype.kind != "f"]
+    table.to_parquet(file, index=False, use_dictionary=repeating)
 
 
 def write_excel(table: pd.DataFrame, file: IO[bytes]) -> None:
     """Text is stored as text, so no cell becomes a formula, a link or a number."""
     from xlsxwriter import Workbook
 
-    if len(table) >= _EXCEL_ROWS:
-        raise InputError(f"A sheet holds {_EXCEL_ROWS:,} rows at most. Save this as CSV.")
-    with Workbook(file) as book:
-        sheet = book.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        sheet.set_column(0, len(table.columns) - 1, 24)
-        sheet.autofilter(0, 0, len(table), len(table.columns) - 1)
-        for place, (name, column) in enumerate(table.items()):
-            sheet.write_string(0, place, name, book.add_format({"bold": True}))
-            numeric = pd.api.types.is_numeric_dtype(column)
-            write = sheet.write_number if numeric else sheet.write_string
-            for row, value in column.reset_index(drop=True).dropna().items():
-                write(row + 1, place, value)
+    check_rows(".xlsx", len(table))
+    # Made in memory: when a write fails, XlsxWriter leaves its own temporary files behind.
+    book = Workbook(content := BytesIO(), {"in_memory": True, "nan_inf_to_errors": True})
+    sheet = book.add_worksheet()
+    sheet.freeze_panes(1, 0)
+    sheet.set_column(0, len(table.columns) - 1, 24)
+    sheet.autofilter(0, 0, len(table), len(table.columns) - 1)
+    for place, (name, column) in enumerate(table.items()):
+        sheet.write_string(0, place, str(name), book.add_format({"bold": True}))
+        if column.dtype.kind == "b":
+            write = sheet.write_boolean
+        elif pd.api.types.is_numeric_dtype(column):
+            write = sheet.write_number
+        else:
+            write, column = sheet.write_string, column.astype("str")
+        for row, value in column.reset_index(drop=True).dropna().items():
+            write(row + 1, place, value)
+    book.close()
+    file.write(content.getbuffer())
+
+
+TABLE_WRITERS: dict[str, Callable[[pd.DataFrame, IO[bytes]], None]] = {
+    ".csv": write_csv,
+    ".tsv": partial(write_csv, delimiter="\t"),
+    ".xlsx": write_excel,
+    ".parquet": write_parquet,
+}
+
+
+def suffix_of(path: PathLike, known: Collection[str]) -> str:
+    """The longest of these suffixes that the name ends in."""
+    name = PurePath(path).name
+    if fitting := [suffix for suffix in known if name.lower().endswith(suffix)]:
+        return max(fitting, key=len)
+    raise InputError(f"Cannot tell a format from {name!r}. End it in one of {', '.join(known)}.")
+
+
+def check_rows(suffix: str, rows: int) -> None:
+    if suffix == ".xlsx" and rows >= _EXCEL_ROWS:
+        raise InputError(
+            f"A sheet holds {_EXCEL_ROWS - 1:,} rows at most, and this table has {rows:,}. "
+            "Save it as CSV."
+        )
+
+
+def save_table(table: pd.DataFrame, path: PathLike) -> None:
+    """Write any table, whole or not at all, in the format that the suffix names."""
+    write = TABLE_WRITERS[suffix_of(path, TABLE_WRITERS)]
+    with atomic_write(path) as file:
+        write(table, file)
+
+
+def table_bytes(table: pd.DataFrame, suffix: str = ".csv") -> bytes:
+    """What `save_table` writes, for a download."""
+    TABLE_WRITERS[suffix](table, file := BytesIO())
+    return file.getvalue()
+
+
+csv_bytes = table_bytes
 
 
 def as_words(ids: Iterable[str]) -> list[str]:

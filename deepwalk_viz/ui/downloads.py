@@ -9,10 +9,10 @@ import numpy as np
 import streamlit as st
 
 from deepwalk_viz.embedding import Embedding
-from deepwalk_viz.evaluation.scoring import can_score
+from deepwalk_viz.errors import InputError
 from deepwalk_viz.explore import umap_process
 from deepwalk_viz.explore.projection import project
-from deepwalk_viz.export.formats import EXPORTS, NO_WALKS, Export
+from deepwalk_viz.export.formats import EXPORTS, Export, check_format
 from deepwalk_viz.export.script import python_lines
 from deepwalk_viz.ui import state
 
@@ -70,10 +70,10 @@ def _downloads(run: Embedding) -> None:
 
 
 def _obstacle(run: Embedding, format: str) -> str | None:
-    if format == "excel" and not can_score(run.graph.labels):
-        return "Predictions need labelled nodes to learn from."
-    if format == "walks" and run.newcomers is not None:
-        return NO_WALKS
+    try:
+        check_format(format, run.graph, run.newcomers is not None)
+    except InputError as error:
+        return str(error)
     if format == "walks" and run.walks_total * run.params.walk_length > MAX_WALK_STEPS:
         return "Too many for a download. In Python, `embedding.save('out.walks')` writes them."
     return None
