@@ -5,9 +5,8 @@ import time
 import pandas as pd
 
 import deepwalk_viz as dw
-from deepwalk_viz.evaluation.audit import plain_f1
-from deepwalk_viz.evaluation.protocol import METRICS, PAPER_FRACTIONS
-from deepwalk_viz.evaluation.scoring import make_split
+from deepwalk_viz.evaluation.protocol import PAPER_FRACTIONS, plain_f1
+from deepwalk_viz.evaluation.scoring import METRICS, make_split
 
 
 def run(sample: str = "blogcatalog", repeats: int = 10) -> list[dict]:

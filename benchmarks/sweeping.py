@@ -8,7 +8,7 @@ from gensim.models import Word2Vec
 
 import deepwalk_viz as dw
 from deepwalk_viz.cores import cores
-from deepwalk_viz.evaluation.audit import plain_f1
+from deepwalk_viz.evaluation.protocol import plain_f1
 from deepwalk_viz.evaluation.scoring import make_split
 from deepwalk_viz.graph import Graph
 

@@ -5,8 +5,8 @@ import streamlit as st
 
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.evaluation.breakdown import break_down, fair_fraction, label_notes
-from deepwalk_viz.evaluation.protocol import METRICS, paper_table, percent
-from deepwalk_viz.evaluation.scoring import can_score, require_labels
+from deepwalk_viz.evaluation.protocol import paper_table, percent
+from deepwalk_viz.evaluation.scoring import METRICS, can_score, require_labels
 from deepwalk_viz.evaluation.verdict import verdict
 from deepwalk_viz.ui import controls, state
 from deepwalk_viz.ui.components import chart

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from deepwalk_viz.evaluation.breakdown import fair_fraction
-from deepwalk_viz.evaluation.protocol import METRICS, percent
-from deepwalk_viz.evaluation.scoring import can_score
+from deepwalk_viz.evaluation.protocol import percent
+from deepwalk_viz.evaluation.scoring import METRICS, can_score
 from deepwalk_viz.evaluation.tuning.sweeps import SENSITIVITY, SENSITIVITY_FRACTIONS
 from deepwalk_viz.params import PARAMETERS, Params
 from deepwalk_viz.ui import controls, shell, state

@@ -13,10 +13,9 @@ from scipy.sparse.linalg import eigsh
 import deepwalk_viz as dw
 from benchmarks.features.jobs import BRIEF, LARGE, Cells, cell
 from benchmarks.peers import gensim_run
-from deepwalk_viz.evaluation import features, netmf
-from deepwalk_viz.evaluation.audit import plain_f1
+from deepwalk_viz.evaluation import methods
 from deepwalk_viz.evaluation.methods import BASELINES
-from deepwalk_viz.evaluation.protocol import method_scores
+from deepwalk_viz.evaluation.protocol import method_scores, plain_f1
 from deepwalk_viz.evaluation.scoring import make_split
 from deepwalk_viz.explore import umap_process
 from deepwalk_viz.explore.communities import detect_communities
@@ -88,7 +87,8 @@ def scoring(embedding: dw.Embedding) -> Cells:
     split, classes = make_split(labels, 0.1), labels.matrix.indices
 
     def score(name: str) -> None:
-        list(method_scores(name, graph, embedding.params, [0.1], 1, run=embedding))
+        given = embedding.vectors if name == "deepwalk" else None
+        list(method_scores(name, graph, embedding.params, [0.1], 1, vectors=given))
 
     def plain_vote() -> None:
         network = nx.Graph(graph.adjacency)
@@ -96,8 +96,8 @@ def scoring(embedding: dw.Embedding) -> Cells:
         nx.node_classification.harmonic_function(network, max_iter=50)
 
     def plain_spectral() -> None:
-        wanted = features.feature_count(graph, features.EIGENVECTORS)
-        matrix, _ = features.normalised_adjacency(graph)
+        wanted = methods.feature_count(graph, methods.EIGENVECTORS)
+        matrix, _ = methods.normalised_adjacency(graph)
         plain_f1(eigsh(matrix, wanted, which="LA", tol=1e-3)[1], labels, split)
 
     peers = {
@@ -106,7 +106,7 @@ def scoring(embedding: dw.Embedding) -> Cells:
         "spectral": plain_spectral if len(graph) < LARGE else None,
     }
     for name in ("deepwalk", *BASELINES):
-        refused = name == "netmf" and len(graph) > netmf.MAX_NODES
+        refused = len(graph) > methods.METHODS[name].max_nodes
         yield f"F1 of {name}", "refused" if refused else cell(partial(score, name), peers.get(name))
     model = OneVsRestClassifier(LogisticRegression(solver="liblinear"))
     plain_folds = partial(cross_val_predict, model, embedding.vectors, classes)

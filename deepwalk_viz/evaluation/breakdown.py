@@ -8,28 +8,65 @@ from scipy import sparse
 
 from deepwalk_viz.cores import thread_map
 from deepwalk_viz.embedding import Embedding, check_embedding
+from deepwalk_viz.evaluation.protocol import MAX_REPEATS, check_seed
 from deepwalk_viz.evaluation.scoring import classify, guess, make_split, require_labels, tally
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.params import whole_number
 
 CONFUSION_CLASSES = 30
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Breakdown:
     per_class: pd.DataFrame  # class, nodes, precision, recall, f1; in the order of the classes
     confusion: pd.DataFrame | None  # true x predicted; None where nodes have several labels
 
+    def __repr__(self) -> str:
+        return self.per_class.to_string(index=False, float_format="{:.1%}".format)
+
+    def _repr_html_(self) -> str:
+        shares = "{:.1%}".format
+        parts = [self.per_class.to_html(index=False, float_format=shares, na_rep="", max_rows=60)]
+        if self.confusion is not None:
+            parts += ["<b>True (rows) against predicted (columns)</b>", self.confusion.to_html()]
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
 
 def break_down(
-    run: Embedding, fraction: float = 0.1, repeats: int = 10, seed: int = 0
+    embedding: Embedding, fraction: float = 0.1, repeats: int = 10, seed: int = 0
 ) -> Breakdown:
-    """Pool the test nodes of `evaluate`'s splits. In `confusion` the smallest classes are one."""
-    check_embedding(run)
-    labels = require_labels(run.graph.labels)
+    """Score each class, over the test nodes of all `evaluate`'s splits.
+
+    Parameters
+    ----------
+    embedding : Embedding
+        Of a graph with labels.
+    fraction : float
+        The share of the labelled nodes to learn from.
+    repeats : int
+        How many random splits to pool.
+    seed : int
+        Of the splits.
+
+    Returns
+    -------
+    Breakdown
+        `per_class` has class, nodes, precision, recall and f1. `confusion` counts true against
+        predicted classes, with all but the 30 largest as one; it is None on multi-label data.
+
+    Examples
+    --------
+    >>> import deepwalk_viz as dw
+    >>> dw.break_down(dw.embed(dw.load_sample("karate"))).per_class.nodes.tolist()
+    [17, 17]
+    """
+    check_embedding(embedding)
+    labels = require_labels(embedding.graph.labels)
+    repeats, seed = whole_number("repeats", repeats, 1, MAX_REPEATS), check_seed(seed)
 
     def answer(repeat: int) -> tuple[sparse.csr_array, sparse.csr_array]:
         split = make_split(labels, fraction, repeat, seed)
-        guesses = guess(classify(run.vectors, labels, split), labels, split.test)
+        guesses = guess(classify(embedding.vectors, labels, split), labels, split.test)
         return guesses.top_k, labels.matrix[split.test]
 
     answers = zip(*thread_map(answer, range(repeats)), strict=True)

@@ -43,7 +43,7 @@ def top_eigenpairs(
             basis[start:end], image = block.T, multiply(block)
             parts = projected[start:end, related:end] = image.T @ basis[related:end].T
             rest = image - (parts @ basis[related:end]).T
-            # On a star or on cliques nothing may be left, and then the noise leads on.
+            # On a star or on cliques `rest` can be zero; a little noise gives a new direction.
             scale = max(scale, float(np.abs(parts).max()))
             block, related = _orthonormal(rest + NOISE * scale * noise()), start
             block = _orthonormal(block - (block.T @ basis[:end].T @ basis[:end]).T)

@@ -1,38 +1,36 @@
 """DeepWalk and its baselines on the same splits, by the paper's protocol."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, product
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from deepwalk_viz.cores import ShouldStop, Stopped, raise_if, thread_map
+from deepwalk_viz.cores import ShouldStop, Stopped
 from deepwalk_viz.embedding import Embedding, check_embedding
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.evaluation.methods import (
-    BASELINES,
-    METHODS,
-    check_method_fits,
-    make_features,
-    make_scorer,
-)
+from deepwalk_viz.evaluation.methods import BASELINES, METHODS, check_method_fits, make_scorer
 from deepwalk_viz.evaluation.scoring import (
+    F1,
+    Row,
+    Split,
     check_fraction,
-    guess,
     make_split,
     require_labels,
-    tally,
+    score_splits,
+    score_vectors,
 )
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.params import RANGES, Params, one_of, whole_number
+from deepwalk_viz.labels import Labels
+from deepwalk_viz.params import Params, one_of, whole_number
 from deepwalk_viz.progress import progress_bar
 
-Row = dict[str, Any]
-
 PAPER_FRACTIONS = tuple(percent / 100 for percent in range(10, 100, 10))
-METRICS = {"micro_f1": "Micro-F1", "macro_f1": "Macro-F1"}
 MAX_REPEATS, MAX_VALUES = 1_000, 10_000
+MAX_AUDIT_CELLS = 50_000_000  # labelled nodes x classes, which scikit-learn holds all at once
 
 
 def evaluate(
@@ -46,12 +44,30 @@ def evaluate(
 ) -> pd.DataFrame:
     """Learn from a share of the labelled nodes, and score on the rest.
 
-    Returns the columns method, fraction, repeat, micro_f1 and macro_f1 (0 to 1). These follow the
-    paper: each test node gets as many classes as it truly has. Multi-label data also gets
-    micro_f1_thresholded and macro_f1_thresholded, for which that number is not given away.
+    Parameters
+    ----------
+    embedding : Embedding
+        Of a graph with labels.
+    fractions : float or list of float
+        The shares of the labelled nodes to learn from, between 0 and 1.
+    repeats : int
+        How many random splits to make at each share. Every method gets the same ones.
+    baselines : list of str
+        Any of majority, wvrn, spectral, modularity, edge_cluster and netmf.
+    seed : int
+        Of the splits.
+    progress : bool, optional
+        Whether to show a bar. By default a long call does, in a terminal or a notebook.
 
-    `baselines` are any of majority, wvrn, spectral, modularity, edge_cluster and netmf.
+    Returns
+    -------
+    DataFrame
+        method, fraction, repeat, micro_f1 and macro_f1 (0 to 1). These follow the paper: each
+        test node gets as many classes as it truly has. Multi-label data also gets
+        micro_f1_thresholded and macro_f1_thresholded, for which that number is not given away.
 
+    Examples
+    --------
     >>> import deepwalk_viz as dw
     >>> scores = dw.evaluate(dw.embed(dw.load_sample("karate")), fractions=[0.5], repeats=3)
     >>> scores.method.unique().tolist(), scores.shape
@@ -65,18 +81,18 @@ def evaluate(
         )
     fractions, baselines = check_fractions(fractions), as_list(baselines)
     repeats = whole_number("repeats", repeats, 1, MAX_REPEATS)
-    seed = whole_number("seed", seed, *RANGES["seed"])
+    seed = check_seed(seed)
     splits = len(fractions) * repeats
     for name in baselines:
         one_of("A baseline", name, BASELINES)
         check_method_fits(name, embedding.graph, embedding.params, splits)
 
-    methods = ["deepwalk", *baselines]
+    methods = {"deepwalk": embedding.vectors} | dict.fromkeys(baselines)
     rows = (
         row
-        for name in methods
+        for name, vectors in methods.items()
         for row in method_scores(
-            name, embedding.graph, embedding.params, fractions, repeats, seed, run=embedding
+            name, embedding.graph, embedding.params, fractions, repeats, seed, vectors=vectors
         )
     )
     return pd.DataFrame(list(progress_bar(rows, "Scoring", len(methods) * splits, progress)))
@@ -90,31 +106,67 @@ def method_scores(
     repeats: int,
     seed: int = 0,
     *,
-    run: Embedding | None = None,
+    vectors: np.ndarray | None = None,
     should_stop: ShouldStop = None,
 ) -> Iterator[Row]:
-    """One method's rows of `evaluate`, as they arrive. Only "deepwalk" needs a `run`."""
-    labels = require_labels(graph.labels)
-
-    def score(job: tuple[float, int]) -> Row:
-        raise_if(should_stop)
-        split = make_split(labels, *job, seed)
-        guesses, truth = guess(scorer(split), labels, split.test), labels.matrix[split.test]
-        row: Row = {"method": name, "fraction": job[0], "repeat": job[1]}
-        row.update(zip(METRICS, tally(guesses.top_k, truth).f1, strict=True))
-        if labels.multi_label:
-            micro, macro = tally(guesses.thresholded, truth).f1
-            row.update(micro_f1_thresholded=micro, macro_f1_thresholded=macro)
-        return row
-
-    def vectors() -> Any:
-        if run and name == "deepwalk":
-            return run.vectors
-        return make_features(name, graph, params, should_stop)
-
+    """One method's rows of `evaluate`, as they arrive. It makes its own `vectors` if need be."""
+    labels, splits = require_labels(graph.labels), product(fractions, range(repeats))
     with suppress(Stopped):
-        scorer = make_scorer(name, graph, vectors)
-        yield from thread_map(score, product(fractions, range(repeats)))
+        scorer = make_scorer(name, graph, params, vectors, should_stop)
+        for row in score_splits(scorer, labels, splits, seed, should_stop=should_stop):
+            yield {"method": name, **row}
+
+
+def audit(embedding: Embedding, fraction: float = 0.1, seed: int = 0) -> pd.DataFrame:
+    """Micro- and Macro-F1 on the first split of `evaluate`, by scikit-learn and by this package.
+
+    Parameters
+    ----------
+    embedding : Embedding
+        Of a graph with labels.
+    fraction : float
+        The share of the labelled nodes to learn from.
+    seed : int
+        Of the split.
+
+    Returns
+    -------
+    DataFrame
+        micro_f1 and macro_f1, in the rows "scikit-learn" and "deepwalk-viz".
+
+    Examples
+    --------
+    >>> import deepwalk_viz as dw
+    >>> both = dw.audit(dw.embed(dw.load_sample("karate")), 0.5)
+    >>> both.micro_f1.nunique()
+    1
+    """
+    check_embedding(embedding)
+    labels = require_labels(embedding.graph.labels)
+    if not can_audit(labels):
+        raise InputError(f"An audit takes at most {MAX_AUDIT_CELLS:,} labelled nodes x classes.")
+    split = make_split(labels, fraction, 0, check_seed(seed))
+    scorers = {"scikit-learn": plain_f1, "deepwalk-viz": score_vectors}
+    rows = [score(embedding.vectors, labels, split) for score in scorers.values()]
+    return pd.DataFrame(rows, list(scorers), ["micro_f1", "macro_f1"])
+
+
+def can_audit(labels: Labels, max_cells: int = MAX_AUDIT_CELLS) -> bool:
+    return len(labels.classes) > 1 and len(labels.labelled) * len(labels.classes) <= max_cells
+
+
+def plain_f1(vectors: np.ndarray, labels: Labels, split: Split) -> F1:
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import f1_score
+    from sklearn.multiclass import OneVsRestClassifier
+
+    known, truth = (labels.matrix[rows].toarray() for rows in split)
+    model = OneVsRestClassifier(LogisticRegression(solver="liblinear"))
+    with warnings.catch_warnings(action="ignore"):  # about classes that no training node has
+        model.fit(vectors[split.train], known)
+    order = np.argsort(-model.predict_proba(vectors[split.test]), kind="stable")
+    top_k = np.argsort(order) < truth.sum(axis=1, keepdims=True)
+    return F1(*(f1_score(truth, top_k, average=kind, zero_division=np.nan) for kind in F1._fields))
 
 
 def paper_table(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
@@ -145,3 +197,7 @@ def check_fractions(fractions: Any) -> tuple[float, ...]:
     if not (checked := tuple(map(check_fraction, as_list(fractions)))):
         raise InputError("Give at least one labelled share, such as fractions=[0.1].")
     return checked
+
+
+def check_seed(seed: object) -> int:
+    return whole_number("seed", seed, 0, 2**32 - 1)

@@ -6,28 +6,22 @@ from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
 from itertools import product
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from deepwalk_viz.cores import ShouldStop, Stopped, raise_if, thread_map
+from deepwalk_viz.cores import ShouldStop, Stopped
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.evaluation.methods import (
-    METHODS,
-    Scorer,
-    check_method_fits,
-    make_features,
-    make_scorer,
-)
-from deepwalk_viz.evaluation.protocol import MAX_REPEATS, METRICS, Row, as_list, percent
-from deepwalk_viz.evaluation.scoring import F1, make_split, require_labels, top_k_f1
+from deepwalk_viz.evaluation.methods import METHODS, check_method_fits, make_scorer
+from deepwalk_viz.evaluation.protocol import MAX_REPEATS, as_list, percent
+from deepwalk_viz.evaluation.scoring import METRICS, Row, require_labels, score_splits
 from deepwalk_viz.files import Checkpoints, cache_folder
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.read import read_graph
 from deepwalk_viz.io.samples import load_sample
 from deepwalk_viz.model.cost import choose_workers
-from deepwalk_viz.model.training import fit
 from deepwalk_viz.params import Params, one_of, whole_number
 from deepwalk_viz.progress import progress_bar
 from deepwalk_viz.report import count
@@ -78,11 +72,42 @@ def reproduce(
     folder: str | Path | None = None,
     progress: bool | None = None,
 ) -> pd.DataFrame:
-    """Columns metric, method, fraction, and in percent: published, ours, std and difference.
+    """Rerun one of the paper's tables, beside the published figures.
 
-    `dataset` is blogcatalog, flickr or youtube; the last two need their .mat `file`. After an
-    interruption the same call resumes from `folder`, by default in the user's cache. The table's
-    `attrs["run"]` says how it was made.
+    Parameters
+    ----------
+    dataset : {"blogcatalog", "flickr", "youtube"}
+        The paper's Table 2, 3 or 4.
+    file : path, optional
+        The data set's .mat file, which flickr and youtube need.
+    repeats : int
+        How many random splits to make at each labelled share.
+    methods : list of str, optional
+        By default, all that the table has.
+    seed : int
+        Of the walks and of the splits.
+    workers : int, optional
+        As in `embed`.
+    download : bool
+        Whether to fetch BlogCatalog if it is not on this computer.
+    folder : path, optional
+        After an interruption the same call resumes from here; by default, the user's cache.
+    progress : bool, optional
+        Whether to show a bar. By default a long call does, in a terminal or a notebook.
+
+    Returns
+    -------
+    DataFrame
+        metric, method, fraction, and in percent: published, ours, std and difference.
+        `attrs["run"]` says how it was made.
+
+    Examples
+    --------
+    >>> import deepwalk_viz as dw
+    >>> dw.reproduce("flickr")  # doctest: +ELLIPSIS
+    Traceback (most recent call last):
+    deepwalk_viz.errors.InputError: flickr does not come with the package...
+    >>> table = dw.reproduce("blogcatalog", download=True)  # doctest: +SKIP
     """
     graph = paper_graph(dataset, file, download)
     repeats = whole_number("repeats", repeats, 1, MAX_REPEATS)
@@ -131,30 +156,20 @@ def paper_scores(
     def key(*parts: object) -> tuple:
         return (graph.digest, params, *parts)
 
-    def vectors(name: str) -> np.ndarray:
-        if name != "deepwalk":
-            return make_features(name, graph, params, should_stop)
-        if (run := fit(graph, params, should_stop)).progress < 1:
-            raise Stopped
-        return run.vectors
-
-    def prepare(name: str) -> Scorer:
-        return make_scorer(
-            name, graph, lambda: saved.get_or_make(key(name), partial(vectors, name))
-        )
-
-    def score(name: str, scorer: Scorer, job: tuple[float, int]) -> Row:
-        def measure() -> F1:
-            raise_if(should_stop)
-            split = make_split(labels, *job, params.seed)
-            return top_k_f1(scorer(split), labels, split)
-
-        f1 = dict(zip(METRICS, saved.get_or_make(key(name, job), measure), strict=True))
-        return {"method": name, "fraction": job[0], "repeat": job[1], **f1}
-
     with suppress(Stopped):
         for name in methods:
-            yield from thread_map(partial(score, name, prepare(name)), splits)
+            features = None
+            if make := METHODS[name].features:
+                features = saved.get_or_make(key(name), partial(make, graph, params, should_stop))
+            known = {job: saved.get(key(name, job)) for job in splits}
+            missing = [job for job, f1 in known.items() if f1 is None]
+            scorer = make_scorer(name, graph, params, features)
+            fresh = score_splits(scorer, labels, missing, params.seed, should_stop=should_stop)
+            for job, f1 in known.items():
+                if f1 is None:
+                    saved.put(key(name, job), f1 := np.array(itemgetter(*METRICS)(next(fresh))))
+                scores = dict(zip(METRICS, f1, strict=True))
+                yield {"method": name, "fraction": job[0], "repeat": job[1], **scores}
         for name in methods:  # finished, so the next call measures afresh
             for done in (key(name), *(key(name, job) for job in splits)):
                 saved.discard(done)

@@ -1,19 +1,21 @@
 """The paper's protocol: split the labelled nodes, rank classes for the test nodes, count F1."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from numbers import Real
-from typing import NamedTuple, TypeGuard
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 from scipy import sparse
 
+from deepwalk_viz.cores import ShouldStop, raise_if, thread_map
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.evaluation.classifier import fit_weights, probabilities
 from deepwalk_viz.labels import Labels
 
 BLOCK_CELLS = 4_000_000  # nodes x classes held at once, so that any number of classes fits
 THRESHOLD = 0.5
+METRICS = {"micro_f1": "Micro-F1", "macro_f1": "Macro-F1"}
 
 # What every method gives, a block of classes at a time: their columns, and test nodes x those
 # classes of scores from 0 to 1. Classes that no training node has are left out.
@@ -23,6 +25,10 @@ ScoreBlocks = Iterator[tuple[np.ndarray, np.ndarray]]
 class Split(NamedTuple):
     train: np.ndarray
     test: np.ndarray
+
+
+Scorer = Callable[[Split], ScoreBlocks]
+Row = dict[str, Any]
 
 
 class F1(NamedTuple):
@@ -82,7 +88,11 @@ def check_fraction(fraction: object) -> float:
 
 def make_split(labels: Labels, fraction: float, repeat: int = 0, seed: int = 0) -> Split:
     """Rows of a random `fraction` of the labelled nodes, and of the rest. Neither is empty."""
-    rows = np.random.default_rng([seed, repeat]).permutation(require_labels(labels).labelled)
+    return _split_rows(require_labels(labels).labelled, fraction, repeat, seed)
+
+
+def _split_rows(rows: np.ndarray, fraction: float, repeat: int, seed: int) -> Split:
+    rows = np.random.default_rng([seed, repeat]).permutation(rows)
     size = min(max(round(check_fraction(fraction) * len(rows)), 1), len(rows) - 1)
     return Split(np.sort(rows[:size]), np.sort(rows[size:]))
 
@@ -148,3 +158,40 @@ def top_k_f1(blocks: ScoreBlocks, labels: Labels, split: Split) -> F1:
 def score_vectors(vectors: np.ndarray, labels: Labels, split: Split) -> F1:
     """Micro- and Macro-F1, from 0 to 1, on the test nodes."""
     return top_k_f1(classify(vectors, labels, split), labels, split)
+
+
+def score_splits(
+    scorer: Scorer,
+    labels: Labels,
+    splits: Iterable[tuple[float, int]],
+    seed: int = 0,
+    *,
+    test: np.ndarray | None = None,
+    threads: int | None = None,
+    should_stop: ShouldStop = None,
+) -> Iterator[Row]:
+    """The scoring loop: a row of scores for each labelled share and repeat in `splits`.
+
+    With `test`, those nodes are never learnt from, and are scored apart as test_micro_f1 and
+    test_macro_f1.
+    """
+    held_back = np.array([], int) if test is None else test
+    rows = np.setdiff1d(labels.labelled, held_back, assume_unique=True)
+
+    def score(job: tuple[float, int]) -> Row:
+        raise_if(should_stop)
+        train, rest = _split_rows(rows, *job, seed)
+        both, own = np.concatenate([rest, held_back]), slice(len(rest))
+        guesses, truth = guess(scorer(Split(train, both)), labels, both), labels.matrix[both]
+        parts = {"{}": (guesses.top_k, own)}
+        if labels.multi_label:
+            parts["{}_thresholded"] = guesses.thresholded, own
+        if test is not None:
+            parts["test_{}"] = guesses.top_k, slice(len(rest), None)
+        row: Row = {"fraction": job[0], "repeat": job[1]}
+        for column, (guessed, part) in parts.items():
+            f1 = tally(guessed[part], truth[part]).f1
+            row.update(zip(map(column.format, METRICS), f1, strict=True))
+        return row
+
+    return map(score, splits) if threads == 1 else thread_map(score, splits, threads)

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from deepwalk_viz.display import facts_html
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError, expect_table
-from deepwalk_viz.evaluation.baselines import score_baseline
+from deepwalk_viz.evaluation.methods import score_baseline
 from deepwalk_viz.evaluation.protocol import percent
 from deepwalk_viz.evaluation.scoring import Split, require_labels
 from deepwalk_viz.graph import Graph, check_graph
@@ -24,6 +25,12 @@ class Verdict(NamedTuple):
 
     def __str__(self) -> str:
         return self.sentence
+
+    def __repr__(self) -> str:
+        return self.sentence
+
+    def _repr_html_(self) -> str:
+        return facts_html("Verdict", {self.outcome.capitalize(): self.sentence})
 
 
 def compare(ours: ArrayLike, theirs: ArrayLike, nodes: int) -> tuple[Outcome, float]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from deepwalk_viz.evaluation.baselines import majority
+from deepwalk_viz.evaluation.methods import majority
 from deepwalk_viz.evaluation.scoring import (
     ClassCounts,
     Split,

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from deepwalk_viz.evaluation.baselines import score_baseline
+from deepwalk_viz.evaluation.methods import score_baseline
 from deepwalk_viz.evaluation.scoring import F1, Split, can_score, make_split, score_vectors
 from deepwalk_viz.graph import Graph, sample_rows
 from deepwalk_viz.labels import Labels

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from deepwalk_viz.errors import expect_table
 from deepwalk_viz.evaluation.links import LINK_METHODS
 from deepwalk_viz.evaluation.methods import METHODS
-from deepwalk_viz.evaluation.protocol import METRICS
+from deepwalk_viz.evaluation.scoring import METRICS
 from deepwalk_viz.params import one_of
 from deepwalk_viz.views import theme
 

@@ -5,7 +5,8 @@ import plotly.graph_objects as go
 from plotly.colors import sample_colorscale, unlabel_rgb
 
 from deepwalk_viz.errors import InputError, expect_table
-from deepwalk_viz.evaluation.protocol import METRICS, percent
+from deepwalk_viz.evaluation.protocol import percent
+from deepwalk_viz.evaluation.scoring import METRICS
 from deepwalk_viz.params import PARAMETERS, Params, one_of
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.score_figures import STYLES, add_curve, score_axis

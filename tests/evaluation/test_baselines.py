@@ -1,4 +1,5 @@
 import tracemalloc
+from dataclasses import replace
 from types import SimpleNamespace
 
 import networkx as nx
@@ -8,9 +9,8 @@ import pytest
 from scipy.linalg import subspace_angles
 
 import deepwalk_viz as dw
-from deepwalk_viz.evaluation import eigen, features, netmf
-from deepwalk_viz.evaluation.baselines import neighbour_vote, score_baseline
-from deepwalk_viz.evaluation.methods import BASELINES
+from deepwalk_viz.evaluation import eigen, methods
+from deepwalk_viz.evaluation.methods import BASELINES, neighbour_vote, score_baseline
 from deepwalk_viz.evaluation.protocol import method_scores
 from deepwalk_viz.evaluation.scoring import Split, make_split
 from deepwalk_viz.explore.communities import detect_communities
@@ -45,7 +45,7 @@ def test_eigenvectors_are_those_of_networkxs_matrices(blocks, name):
     matrix = -laplacian if name == "spectral" else nx.modularity_matrix(network)
     exact = np.linalg.eigh(matrix)[1][:, -12:]
     exact /= np.linalg.norm(exact, axis=1, keepdims=True)
-    ours = getattr(features, name)(blocks)
+    ours = getattr(methods, name)(blocks, Params())
     assert ours.shape == exact.shape
     assert subspace_angles(ours, exact).max() < 0.05
 
@@ -60,7 +60,7 @@ def test_eigenvectors_are_those_of_networkxs_matrices(blocks, name):
     ],
 )
 def test_the_sparse_eigensolver_agrees_with_a_dense_one(make_graph, network):
-    matrix, _ = features.normalised_adjacency(make_graph(network))
+    matrix, _ = methods.normalised_adjacency(make_graph(network))
     assert len(network) > eigen.DENSE_NODES
     values, vectors = eigen.top_eigenpairs(matrix.dot, len(network), 80, None)
     assert values == pytest.approx(np.linalg.eigvalsh(matrix.toarray())[-80:], abs=1e-4)
@@ -70,27 +70,27 @@ def test_the_sparse_eigensolver_agrees_with_a_dense_one(make_graph, network):
 
 def test_edge_clusters_stay_inside_their_components(make_graph):
     graph = make_graph(nx.disjoint_union_all([nx.complete_graph(40)] * 2))
-    clusters = features.edge_cluster(graph) > 0
+    clusters = methods.edge_cluster(graph, Params()) > 0
     assert clusters.any(axis=1).all()
     assert not (clusters[:40].any(axis=0) & clusters[40:].any(axis=0)).any()
 
 
 @pytest.mark.parametrize("window", [1, 5])
 def test_netmf_factorises_the_closed_form(make_graph, monkeypatch, window):
-    monkeypatch.setattr(netmf, "BLOCK_ROWS", 10)
+    monkeypatch.setattr(methods, "BLOCK_ROWS", 10)
     graph = make_graph(nx.karate_club_graph())
     a = graph.adjacency.toarray().astype(float)
     steps = [np.linalg.matrix_power(a / a.sum(1)[:, None], r + 1) for r in range(window)]
     u, s, _ = np.linalg.svd(np.log(np.maximum(a.sum() * np.mean(steps, axis=0) / a.sum(1), 1)))
-    vectors = netmf.netmf(graph, window, 6)
+    vectors = methods.netmf(graph, Params(window, 6))
     assert vectors @ vectors.T == pytest.approx(u[:, :6] * s[:6] @ u[:, :6].T, abs=1e-2)
 
 
 def test_netmf_never_holds_a_square_matrix(make_graph, monkeypatch):
-    monkeypatch.setattr(netmf, "EIGENPAIRS", 16)
+    monkeypatch.setattr(methods, "EIGENPAIRS", 16)
     graph = make_graph(nx.barabasi_albert_graph(5000, 3, seed=0))
     tracemalloc.start()
-    netmf.netmf(graph, 10, 8)
+    methods.netmf(graph, Params(10, 8))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 5000 * 5000 * 4 / 4
@@ -124,7 +124,7 @@ def test_every_method_copes_with_tiny_graphs(make_graph, edges, kind, isolated):
 
 
 def test_a_method_that_cannot_fit_says_so(run, monkeypatch):
-    monkeypatch.setattr(netmf, "MAX_NODES", 100)
+    monkeypatch.setitem(methods.METHODS, "netmf", replace(methods.METHODS["netmf"], max_nodes=100))
     with pytest.raises(dw.InputError, match="NetMF is offered up to 100 nodes"):
         dw.evaluate(run, baselines="netmf")
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1000))

@@ -4,7 +4,7 @@ from scipy import sparse
 from scipy.io import savemat
 
 import deepwalk_viz as dw
-from deepwalk_viz.evaluation import reproduction
+from deepwalk_viz.evaluation import methods, reproduction, scoring
 from deepwalk_viz.evaluation.reproduction import published, reproduce
 
 
@@ -16,12 +16,12 @@ def mat_file(blocks, tmp_path):
     return tmp_path / "g.mat"
 
 
-@pytest.mark.parametrize(("dataset", "methods"), [("flickr", 6), ("youtube", 4)])
-def test_every_published_figure_gets_ours_beside_it(mat_file, tmp_path, dataset, methods):
+@pytest.mark.parametrize(("dataset", "count"), [("flickr", 6), ("youtube", 4)])
+def test_every_published_figure_gets_ours_beside_it(mat_file, tmp_path, dataset, count):
     with pytest.warns(UserWarning, match="not the paper's graph.* 240 nodes"):
         table = reproduce(dataset, mat_file, repeats=2, folder=tmp_path / "saved")
     assert "do not apply" in table.attrs["run"] and table["std"].max() > 0
-    assert len(table) == len(published(dataset)) == methods * 2 * 10
+    assert len(table) == len(published(dataset)) == count * 2 * 10
     assert sorted(set(table.fraction)) == [percent / 100 for percent in range(1, 11)]
     assert np.allclose(table.difference, table.ours - table.published)
 
@@ -42,9 +42,9 @@ def test_it_resumes_without_training_again_and_then_clears_up(mat_file, tmp_path
         next(rows)
     rows.close()
     min(options["folder"].glob("*.npy"), key=lambda file: file.stat().st_size).write_bytes(b"")
-    splits, make_split = [], reproduction.make_split
-    monkeypatch.setattr(reproduction, "fit", lambda *_: pytest.fail("It trained again"))
-    monkeypatch.setattr(reproduction, "make_split", lambda *a: splits.append(a) or make_split(*a))
+    splits, guess = [], scoring.guess
+    monkeypatch.setattr(methods, "fit", lambda *_: pytest.fail("It trained again"))
+    monkeypatch.setattr(scoring, "guess", lambda *a: splits.append(a) or guess(*a))
     assert reproduce("flickr", mat_file, **options).equals(whole)
     assert len(splits) <= 16
 

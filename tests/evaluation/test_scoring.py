@@ -11,9 +11,9 @@ from threadpoolctl import threadpool_info
 
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.evaluation import scoring
-from deepwalk_viz.evaluation.audit import plain_f1
-from deepwalk_viz.evaluation.baselines import score_baseline
 from deepwalk_viz.evaluation.classifier import fit_weights
+from deepwalk_viz.evaluation.methods import score_baseline
+from deepwalk_viz.evaluation.protocol import plain_f1
 from deepwalk_viz.evaluation.scoring import Split, guess, make_split, score_vectors, tally
 
 quick = settings(derandomize=True, deadline=None, max_examples=40)

@@ -2,11 +2,15 @@
 
 import threading
 import time
-from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import psutil
@@ -14,8 +18,8 @@ from cachetools import LRUCache
 from scipy import sparse
 
 from deepwalk_viz.cores import ShouldStop, Stopped, cores, raise_if
-from deepwalk_viz.evaluation.scoring import Split, make_split, require_labels, score_vectors
-from deepwalk_viz.evaluation.tuning.dask_cluster import connect, result_from_cluster
+from deepwalk_viz.errors import InputError
+from deepwalk_viz.evaluation.scoring import classify, make_split, require_labels, score_splits
 from deepwalk_viz.files import Checkpoints
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
@@ -24,6 +28,7 @@ from deepwalk_viz.model.training import fit
 from deepwalk_viz.params import Params
 
 TEST_SHARE = 0.3
+CONNECT_SECONDS = 10
 COLUMNS = ("micro_f1", "macro_f1", "seconds", "test_micro_f1", "test_macro_f1")
 
 _lock = threading.Lock()
@@ -52,21 +57,12 @@ def run_trial(
     """A row for each fraction, of `COLUMNS`. Test scores are NaN unless nodes were reserved."""
     labels = require_labels(graph.labels)
     vectors, seconds = _trained(graph, params, should_stop)
-    test = reserved_nodes(labels) if protocol.reserve_test else np.array([], int)
-    others = ~np.isin(np.arange(len(graph)), test)
-    open_labels = replace(labels, matrix=(labels.matrix * others[:, None]).tocsr())
-    open_labels.matrix.eliminate_zeros()
-
-    def score(fraction: float, repeat: int) -> list[float]:
-        raise_if(should_stop)
-        split = make_split(open_labels, fraction, repeat)
-        on_test = score_vectors(vectors, labels, Split(split.train, test)) if len(test) else None
-        return [*score_vectors(vectors, open_labels, split), 0, *(on_test or [np.nan] * 2)]
-
-    rows = [[score(f, repeat) for repeat in range(protocol.repeats)] for f in protocol.fractions]
-    result = np.mean(rows, axis=1)
-    result[:, COLUMNS.index("seconds")] = seconds
-    return result
+    test = reserved_nodes(labels) if protocol.reserve_test else None
+    splits = product(protocol.fractions, range(protocol.repeats))
+    scorer = partial(classify, vectors, labels)
+    rows = score_splits(scorer, labels, splits, test=test, threads=1, should_stop=should_stop)
+    scores = [[(row | {"seconds": seconds}).get(name, np.nan) for name in COLUMNS] for row in rows]
+    return np.reshape(scores, (len(protocol.fractions), protocol.repeats, -1)).mean(axis=1)
 
 
 def _trained(graph: Graph, params: Params, should_stop: ShouldStop) -> tuple[np.ndarray, float]:
@@ -162,3 +158,56 @@ class TrialRunner(ExitStack):
             _scores[key] = scores
         self._saved.get_or_make(key, lambda: scores)
         return scores
+
+
+class _Opaque:
+    """Hides a value from Dask, which would take a dataclass apart to look for tasks in it."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def open(self) -> Any:
+        return self.value
+
+
+@contextmanager
+def connect(scheduler: str, graph: Graph) -> Iterator[Callable[..., Future]]:
+    """Send the graph, and give `submit(work, *rest)`, which runs `work(graph, *rest)` there."""
+    try:
+        import dask
+        from distributed import Client
+    except ImportError:
+        raise InputError('A scheduler needs Dask: pip install "deepwalk-viz[dask]".') from None
+    try:
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, TypeError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {scheduler!r}. Start one with `dask scheduler`, and "
+            "give its address, such as tcp://127.0.0.1:8786."
+        ) from error
+
+    with client:
+        # Names and attributes play no part in a trial, so they stay here.
+        bare = Graph(
+            graph.nodes, graph.adjacency, graph.directed, graph.labels, sequences=graph.sequences
+        )
+        # As a task, which the scheduler keeps: scattered data is lost with the worker that has it.
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
+            sent = client.submit(_Opaque(bare).open, key=f"graph-{uuid.uuid4().hex}")
+        executor = client.get_executor(pure=False)
+        try:
+            yield lambda work, *rest: executor.submit(work, sent, *rest)
+        finally:
+            executor.shutdown(wait=False)
+
+
+def result_from_cluster(future: Future) -> Any:
+    try:
+        return future.result()
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"The Dask cluster could not finish a trial ({error!r:.200}). Check that it is running "
+            "and has this version of deepwalk-viz, then run the sweep again."
+        ) from error

@@ -6,12 +6,12 @@ import streamlit as st
 
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.evaluation.audit import audit, can_audit
-from deepwalk_viz.evaluation.baselines import VOTERS
 from deepwalk_viz.evaluation.breakdown import fair_fraction
 from deepwalk_viz.evaluation.methods import METHODS, check_method_fits, method_cost
 from deepwalk_viz.evaluation.protocol import (
     PAPER_FRACTIONS,
+    audit,
+    can_audit,
     method_scores,
     percent,
 )
@@ -75,7 +75,7 @@ def chosen_jobs(run: Embedding, fractions: tuple[float, ...], repeats: int) -> d
             st.caption(plain(str(error).removesuffix(" Leave it out.")))
             continue
         cheap = cost.seconds <= UNASKED_SECONDS
-        usual = name in VOTERS or (cheap and name != "netmf") or latest_job(kind) is not None
+        usual = bool(method.votes) or (cheap and name != "netmf") or latest_job(kind) is not None
         price = "" if cheap else f" :gray[about {duration(cost.seconds)}]"
         wanted = name == "deepwalk" or st.checkbox(
             method.title + ", ask the neighbours" * (name == "wvrn") + price,
@@ -105,9 +105,10 @@ def scoring_job(
     """The key, work and memory to score one method. A baseline's job outlasts a new run."""
     depends_on = {"deepwalk": run, "netmf": (params.window, params.dimensions)}.get(name)
     splits = len(fractions) * repeats
+    vectors = run.vectors if run and name == "deepwalk" else None
     work = counted(
         lambda stop: method_scores(
-            name, graph, params, fractions, repeats, run=run, should_stop=stop
+            name, graph, params, fractions, repeats, vectors=vectors, should_stop=stop
         ),
         splits,
     )

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import streamlit as st
 
 from deepwalk_viz.evaluation import reproduction
-from deepwalk_viz.evaluation.protocol import METRICS, Row
+from deepwalk_viz.evaluation.protocol import Row
+from deepwalk_viz.evaluation.scoring import METRICS
 from deepwalk_viz.io.samples import SAMPLES
 from deepwalk_viz.live.jobs import Task
 from deepwalk_viz.ui import jobs

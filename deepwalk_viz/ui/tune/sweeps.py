@@ -8,8 +8,7 @@ import streamlit as st
 
 from deepwalk_viz.cores import cores
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.evaluation import netmf
-from deepwalk_viz.evaluation.methods import method_cost
+from deepwalk_viz.evaluation.methods import METHODS, method_cost
 from deepwalk_viz.evaluation.tuning.sweeps import (
     SENSITIVITY,
     plan_trials,
@@ -108,8 +107,8 @@ def netmf_line(grid: Grid, base: Params, fraction: float, metric: str) -> float 
     graph, repeats = state.current_graph(), Protocol().repeats
     if "walks_per_node" not in grid or {"window", "dimensions"} & set(grid):
         return None
-    if len(graph) > netmf.MAX_NODES:
-        st.caption(f"The line for endless walks is offered up to {netmf.MAX_NODES:,} nodes.")
+    if len(graph) > (most := METHODS["netmf"].max_nodes):
+        st.caption(f"The line for endless walks is offered up to {most:,} nodes.")
         return None
     seconds = method_cost("netmf", graph, base, repeats).seconds
     if not st.checkbox(
