@@ -152,6 +152,6 @@ def _cause(error: OSError | ValueError, folder: Path) -> str:
             return "the connection failed. Check the internet connection and try again"
         case OSError():
             # pooch wraps the system's refusal in advice for its own users.
-            reason = error.strerror or getattr(error.__cause__, "strerror", error)
+            reason = error.strerror or getattr(error.__cause__, "strerror", str(error))
             return f"the folder {folder} cannot be written ({reason})"
     return "it arrived with the wrong checksum and was discarded. Try again"
