@@ -5,10 +5,10 @@ from .api import train as train
 from .embedding import Embedding as Embedding
 from .errors import InputError as InputError
 from .errors import ReadingWarning as ReadingWarning
-from .evaluation.audit import audit as audit
 from .evaluation.breakdown import break_down as break_down
 from .evaluation.links import evaluate_links as evaluate_links
 from .evaluation.predictions import predict as predict
+from .evaluation.protocol import audit as audit
 from .evaluation.protocol import evaluate as evaluate
 from .evaluation.reproduction import reproduce as reproduce
 from .evaluation.tuning.search import find_settings as find_settings

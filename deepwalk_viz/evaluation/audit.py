@@ -1,1 +1,0 @@
-from deepwalk_viz.evaluation.protocol import audit as audit
