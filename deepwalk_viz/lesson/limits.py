@@ -1,6 +1,5 @@
 """Small experiments in which DeepWalk, or the picture of it, falls short."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from itertools import combinations
@@ -8,9 +7,10 @@ from itertools import combinations
 import numpy as np
 from scipy.spatial.distance import pdist
 
+from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.evaluation.scoring import make_split, score_vectors
-from deepwalk_viz.explore.projection import umap_points
+from deepwalk_viz.explore.umap_process import umap_points
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.lesson.material import graph_from_pairs
@@ -87,13 +87,11 @@ def clouds(seed: int) -> np.ndarray:
     return noise * spreads[:, None, None] + np.outer(centres, [1, 0])[:, None]
 
 
-def through_umap(
-    points: np.ndarray, seed: int, umap: Callable[..., np.ndarray] = umap_points
-) -> np.ndarray:
+def through_umap(points: np.ndarray, seed: int, should_stop: ShouldStop = None) -> np.ndarray:
     # Our UMAP compares directions. Seen from far off, those differ as the points' distances do.
     flat = points.reshape(-1, 2) - points.mean(axis=(0, 1))
     vectors = np.column_stack([flat, np.full(len(flat), 100)]).astype(np.float32)
-    return umap(vectors, seed=seed).reshape(points.shape)
+    return umap_points(vectors, should_stop, seed=seed).reshape(points.shape)
 
 
 def proportions(points: np.ndarray) -> tuple[float, float]:

@@ -50,7 +50,7 @@ def _downloads(run: Embedding) -> None:
         """The picture on the screen, if it shows this run and every node of it."""
         if (shown := live.points_of(run)) is not None:
             return shown
-        return project(run, "umap" if by_umap else "pca", umap=umap_process.umap_elsewhere)
+        return project(run, "umap" if by_umap else "pca")
 
     if not live.ended:
         st.caption("Training is under way: a file holds what has been learnt when you click.")

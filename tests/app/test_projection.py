@@ -13,7 +13,9 @@ from sklearn.preprocessing import normalize
 import deepwalk_viz as dw
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.explore import umap_process
-from deepwalk_viz.explore.projection import align, nearest_neighbours, umap_points
+from deepwalk_viz.explore.projection import align
+from deepwalk_viz.explore.umap_process import umap_points
+from deepwalk_viz.explore.umap_worker import nearest_neighbours
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import Params
 
@@ -97,7 +99,6 @@ def test_align_undoes_a_turn_a_mirror_and_a_shift():
 def test_the_umap_process_is_replaced_after_a_crash():
     vectors = np.float32(clusters())
     expected = umap_points(vectors)
-    assert np.array_equal(umap_process.umap_elsewhere(vectors), expected)
     first = umap_process.quick.process
 
     def crash_once():
@@ -105,29 +106,74 @@ def test_the_umap_process_is_replaced_after_a_crash():
         return False
 
     umap_process.quick.submit(vectors, epochs=200_000)  # so that the crash comes during a request
-    assert np.array_equal(umap_process.umap_elsewhere(vectors, crash_once), expected)
+    assert np.array_equal(umap_points(vectors, crash_once), expected)
     assert umap_process.quick.process is not first
 
 
 def test_waiting_for_the_umap_process_can_be_stopped():
     with pytest.raises(CancelledError):
-        umap_process.umap_elsewhere(np.float32(clusters()), lambda: True, epochs=3_000)
+        umap_points(np.float32(clusters()), lambda: True, epochs=3_000)
+
+
+def output_of(script, **environment):
+    command = [sys.executable, "-c", script]
+    return subprocess.check_output(command, env=os.environ | environment, text=True, timeout=600)
 
 
 CONCURRENT = """
+import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
-import numba, numpy as np
-from deepwalk_viz.explore.projection import umap_points
-from deepwalk_viz.explore.umap_process import umap_elsewhere
+import numpy as np
+from deepwalk_viz.explore.umap_process import umap_points
 
-vectors = np.random.default_rng(0).random((600, 8), np.float32)
+vectors = np.random.default_rng(0).random((1100, 8), np.float32)
 with ThreadPoolExecutor(8) as pool:
-    pictures = list(pool.map(lambda draw: draw(vectors), [umap_points, umap_elsewhere] * 4))
-print(numba.threading_layer(), all(np.array_equal(p, pictures[0]) for p in pictures))
+    pictures = list(pool.map(umap_points, [vectors] * 8))
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    pictures += pool.map(umap_points, [vectors])
+print(all(np.array_equal(p, pictures[0]) for p in pictures + [umap_points(vectors)]))
 """
 
 
-def test_concurrent_projections_survive_the_workqueue_layer():
-    environment = os.environ | {"NUMBA_THREADING_LAYER": "workqueue"}
-    output = subprocess.check_output([sys.executable, "-c", CONCURRENT], env=environment, text=True)
-    assert output.split() == ["workqueue", "True"]
+def test_threads_and_forked_processes_get_the_same_picture_even_on_the_workqueue_layer():
+    assert output_of(CONCURRENT, NUMBA_THREADING_LAYER="workqueue").split() == ["True"]
+
+
+PLAIN = """
+import numpy as np, umap
+from deepwalk_viz.explore import umap_process, umap_worker
+
+umap_worker._umap_class = lambda: umap.UMAP
+vectors = np.random.default_rng(0).random((1100, 8), np.float32)
+print(np.array_equal(umap_worker.fit(vectors), umap_process.umap_points(vectors)))
+"""
+
+
+def test_the_picture_is_that_of_umap_learn_as_it_comes():
+    assert output_of(PLAIN).split() == ["True"]
+
+
+WARMED = """
+import numpy as np
+from deepwalk_viz.explore import umap_process, umap_worker
+
+def fit(rows, **options):
+    umap_worker.fit(np.random.default_rng(0).random((rows, 4), np.float32), epochs=11, **options)
+
+def loaded():
+    import umap
+    modules = umap.umap_, umap.layouts, umap.utils, umap.init_balance
+    return sum(len(getattr(f, "overloads", ())) for m in modules for f in vars(m).values())
+
+counts = []
+for sizes in umap_process.WARM_UP_ROWS[:1], umap_process.WARM_UP_ROWS, (6, 3_000, 33_000):
+    for rows in sizes:
+        fit(rows)
+    counts.append(loaded())
+fit(2_000, dimensions=3)
+print(counts[0] < counts[1], counts[1] == counts[2] == loaded())
+"""
+
+
+def test_the_warm_up_covers_the_kernels_of_every_size():
+    assert output_of(WARMED).split() == ["True", "True"]

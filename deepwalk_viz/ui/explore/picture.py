@@ -15,7 +15,7 @@ from deepwalk_viz.explore import umap_process
 from deepwalk_viz.explore.communities import detect_communities
 from deepwalk_viz.explore.geometry import JUDGED_NODES, faithfulness
 from deepwalk_viz.explore.neighbours import cosines_to, highest, usual_count
-from deepwalk_viz.explore.projection import method_used, project
+from deepwalk_viz.explore.projection import method_used, project_rows
 from deepwalk_viz.explore.surroundings import NEAREST
 from deepwalk_viz.graph import Graph, sample_rows
 from deepwalk_viz.live.jobs import Task
@@ -205,14 +205,14 @@ def projected(
     That is PCA, under a line of progress, until the UMAP arrives and the page reruns. Two
     projections on one page need different values of `kind`.
     """
-    draw = partial(project, run, rows=rows, dimensions=dimensions, **options)
+    draw = partial(project_rows, run, rows=rows, dimensions=dimensions, **options)
     count = int((run.trained if rows is None else run.trained[rows]).sum())
     method = method_used((count, run.vectors.shape[1]), method, dimensions)
     if method != "umap":
         return draw(method="pca"), method
 
     def compute(task: Task) -> np.ndarray:
-        return draw(umap=partial(umap_process.umap_elsewhere, should_stop=task.should_stop))
+        return draw(should_stop=task.should_stop)
 
     chosen = None if rows is None else np.asarray(rows).tobytes()
     key = (kind, run, chosen, dimensions, *sorted(options.items()))

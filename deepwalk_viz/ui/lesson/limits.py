@@ -1,7 +1,5 @@
 """Step 7: four limits, each shown by an experiment."""
 
-from functools import partial
-
 import numpy as np
 import streamlit as st
 
@@ -151,8 +149,7 @@ def _umap(_graph: Graph, params: Params, areas: slide.Areas) -> str:
     )
 
     def project(task: Task) -> np.ndarray:
-        umap = partial(umap_process.umap_elsewhere, should_stop=task.should_stop)
-        return limits.through_umap(truth, params.seed, umap)
+        return limits.through_umap(truth, params.seed, task.should_stop)
 
     left, right = picture.columns(2, gap="large")
     with left:
