@@ -73,7 +73,7 @@ def _graphml(export: Export, file: IO[bytes]) -> None:
 def _walks(export: Export, file: IO[bytes]) -> None:
     from deepwalk_viz.model.walks import Walker
 
-    embedding = export.run
+    embedding = export.embedding
     walker = Walker(embedding.graph, embedding.params)
     step = max(1, 500_000 // walker.length)
     starts = range(0, embedding.walks_done, step)
