@@ -32,6 +32,8 @@ PARAMETERS = {p.name: p for p in (
 )}
 # fmt: on
 
+FIRST_RATE, LAST_RATE = 0.025, 0.0001
+
 RANGES = {name: (p.low, p.high) for name, p in PARAMETERS.items()} | {
     "seed": (0, 2**32 - 1),
     "workers": (1, 256),

@@ -8,7 +8,7 @@ import numpy as np
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.lesson.sentences import walk_at, window_pairs
 from deepwalk_viz.lesson.softmax import Model, log_chances
-from deepwalk_viz.model.stepping import Stepper
+from deepwalk_viz.model.training import Stepper
 from deepwalk_viz.model.walks import Walker
 from deepwalk_viz.params import Params
 

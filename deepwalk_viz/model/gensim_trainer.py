@@ -8,9 +8,8 @@ import numpy as np
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model import cost
-from deepwalk_viz.model.trainer import FIRST_RATE, LAST_RATE
 from deepwalk_viz.model.walks import Walker
-from deepwalk_viz.params import Params
+from deepwalk_viz.params import FIRST_RATE, LAST_RATE, Params
 
 
 def require_gensim() -> None:

@@ -1,4 +1,4 @@
-"""The training loop, as a generator of immutable snapshots."""
+"""The paper's Algorithm 1 in rounds of walks, as a generator of immutable snapshots."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -9,10 +9,17 @@ import numpy as np
 from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.model.cost import check_fits
+from deepwalk_viz.model import cost
+from deepwalk_viz.model.fast.parallel import Workers
+from deepwalk_viz.model.fast.tables import Tables
 from deepwalk_viz.model.gensim_trainer import GensimTrainer
-from deepwalk_viz.model.trainer import Trainer
-from deepwalk_viz.params import Params, whole_number
+from deepwalk_viz.model.tree import huffman_tree, stumps
+from deepwalk_viz.model.walks import Walker
+from deepwalk_viz.params import FIRST_RATE, LAST_RATE, Params, whole_number
+
+# Φ starts within ±SPREAD/d. gensim has 1, but its many small steps compound a little faster than
+# the kernel's blocks; with this, short runs reach the same length of vector and the same F1.
+SPREAD = 1.6
 
 
 def train(
@@ -23,12 +30,12 @@ def train(
     should_stop: ShouldStop = None,
     on_progress: Callable[[float], object] | None = None,
 ) -> Iterator[Embedding]:
-    """Yield up to `snapshots` runs: untrained first, then densest early, and the finished one last.
+    """Yield up to `snapshots` embeddings, from untrained to finished, most of them early on.
 
     Neither snapshots nor callbacks change the result. A stopped run ends on what it has learnt.
     """
     snapshots = whole_number("snapshots", snapshots, 1, 10_000)
-    check_fits(graph, params)
+    cost.check_fits(graph, params)
     started = time.perf_counter()
     native = params.engine == "native"
     trainer = Trainer(graph, params, should_stop) if native else GensimTrainer(graph, params)
@@ -56,3 +63,84 @@ def train(
 def fit(graph: Graph, params: Params, should_stop: ShouldStop = None) -> Embedding:
     """Train to the end, with no snapshots on the way."""
     return next(train(graph, params, snapshots=1, should_stop=should_stop))
+
+
+def falling_rates(start: int, stop: int, total: int) -> np.ndarray:
+    """α for walks `start` to `stop`; it falls in a straight line."""
+    return np.interp(np.arange(start, stop), [0, total], [FIRST_RATE, LAST_RATE]).astype(np.float32)
+
+
+class Trainer:
+    """Call `advance` until `done` reaches `walker.total`."""
+
+    def __init__(self, graph: Graph, params: Params, should_stop: ShouldStop = None) -> None:
+        self.walker, self.done = Walker(graph, params), 0
+        self.workers = cost.choose_workers(graph, params)
+        self.visits = self.walker.visits(should_stop)
+        self.tree = (
+            stumps(len(graph)) if params.objective == "negative" else huffman_tree(self.visits)
+        )
+        self.tables = Tables(
+            self.tree, self.visits, params, cost.spare_rows(len(graph), self.workers)
+        )
+        self.phi, self.psi, self.state = self.tables.phi, self.tables.psi, self.tables.state
+        draw_uniform(self.phi, params.seed)
+
+        self._longest_round = cost.walks_per_round(self.walker) * min(self.workers, 4)
+        self._parallel = (
+            Workers(self.tables, self.walker, self.workers) if self.workers > 1 else None
+        )
+
+    def rates(self, start: int, stop: int) -> np.ndarray:
+        return falling_rates(start, stop, self.walker.total)
+
+    def advance(self) -> None:
+        """Train one round. Rounds start short, while the vectors still change quickly."""
+        start = self.done
+        size = min(1 + start // 8, self._longest_round, self.walker.total - start)
+        if self._parallel is None:
+            walks = self.walker.between(start, start + size)
+            self.tables.learn(walks, self.rates(start, start + size))
+        else:
+            # Workers' copies diverge in a round, so rounds are shorter while α is high.
+            leeway = FIRST_RATE / max(self.rates(start, start + 1)[0], FIRST_RATE / 4)
+            size = min(size, 1 + int(leeway * self.walker.per_pass / (2 * self.workers)))
+            while not self._parallel.learn(start, self.rates(start, start + size)):
+                size = self._longest_round = size // 2  # one walk always fits
+        self.done += size
+
+
+def draw_uniform(phi: np.ndarray, seed: int) -> None:
+    """Fill Φ in pieces, so that no second table is needed."""
+    random, d = np.random.default_rng(seed), phi.shape[1]
+    for start in range(0, len(phi), 4096):
+        part = phi[start : start + 4096]
+        part[:] = (random.random(part.shape, np.float32) - 0.5) * (2 * SPREAD / d)
+
+
+class Stepper:
+    """The trainer, one position at a time. In any strides it gives the bits of one worker.
+
+    Positions are numbered through the whole run: position p is place p % t of walk p // t.
+    """
+
+    def __init__(self, graph: Graph, params: Params) -> None:
+        self.trainer = Trainer(graph, replace(params, workers=1))
+        self.walker = self.trainer.walker
+        self.position, self.total = 0, self.walker.total * self.walker.length
+
+    @property
+    def vectors(self) -> np.ndarray:
+        return self.trainer.phi.copy()
+
+    def advance_to(self, position: int) -> None:
+        """Train on every position before this one."""
+        t, position = self.walker.length, min(position, self.total)
+        while self.position < position:
+            walk, place = divmod(self.position, t)
+            count = max(1, min(1024, position // t - walk)) if place == 0 else 1
+            reached = min(position, (walk + count) * t)
+            places = range(place, reached - (walk + count - 1) * t)
+            walks = self.walker.between(walk, walk + count)
+            self.trainer.tables.learn(walks, self.trainer.rates(walk, walk + count), places)
+            self.position = reached

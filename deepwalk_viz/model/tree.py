@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from deepwalk_viz.model.compiled import compiled
 
 
 class Tree(NamedTuple):
@@ -60,7 +61,7 @@ def grow_tree(tree: Tree, places: np.ndarray, leaves: int) -> Tree:
     return grown
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def depths(parent: np.ndarray) -> np.ndarray:
     """How many classifiers lie above each row."""
     depth = np.zeros(len(parent), np.int32)
@@ -70,7 +71,7 @@ def depths(parent: np.ndarray) -> np.ndarray:
     return depth
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _join_rarest(
     order: np.ndarray, counts: np.ndarray, parent: np.ndarray, turn: np.ndarray
 ) -> None:
@@ -90,7 +91,7 @@ def _join_rarest(
             joined[new] += count
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _add_upwards(parent: np.ndarray, sums: np.ndarray) -> np.ndarray:
     for row in range(len(parent)):  # a parent always comes after its children
         if parent[row] >= 0:

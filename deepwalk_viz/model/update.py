@@ -14,42 +14,42 @@ from deepwalk_viz.graph import Graph
 from deepwalk_viz.model import cost
 from deepwalk_viz.model.fast.kernel import MAX_DEPTH
 from deepwalk_viz.model.fast.tables import Tables
-from deepwalk_viz.model.trainer import draw_uniform, falling_rates
+from deepwalk_viz.model.training import draw_uniform, falling_rates
 from deepwalk_viz.model.tree import Tree, depths, grow_tree, stumps
 from deepwalk_viz.model.walks import Walker, Walks, transition_matrix
 
 EXAMPLES = 6_000  # known nodes from which the first guess is learnt
-GENTLE = 0.1  # of α, for a newcomer that has a first guess; more only adds noise to it
+GUESSED_RATE = 0.1  # of α, for a newcomer that has a first guess; more only adds noise to it
 
 
 def grow(
-    run: Embedding,
+    embedding: Embedding,
     graph: Graph,
     *,
     refine: bool = False,
     snapshots: int = 12,
     should_stop: ShouldStop = None,
 ) -> Iterator[Embedding]:
-    """Yield up to `snapshots` runs on `graph` as its new nodes settle; the last is the result.
+    """Yield up to `snapshots` embeddings of `graph` as its new nodes learn; the last is the result.
 
     The old vectors stay exactly as they are. With `refine`, walks start from every node whose
     edges changed, and all that they meet goes on learning.
     """
-    started, params = time.perf_counter(), run.params
-    places = _places(run, graph)
+    started, params = time.perf_counter(), embedding.params
+    places = _places(embedding, graph)
     cost.check_fits(graph, replace(params, workers=1))
-    known = places[run.trained]
+    known = places[embedding.trained]
     newcomers = np.setdiff1d(np.flatnonzero(graph.degrees), known, assume_unique=True)
     trained = graph.degrees > 0
     trained[known] = True
     # A window looks both ways along a walk, so a newcomer learns from its predecessors too.
     edges = graph.adjacency.maximum(graph.adjacency.T) if graph.directed else graph.adjacency
 
-    tables = _grown_tables(run, graph, places)
+    tables = _grown_tables(embedding, graph, places)
     guessed, guesses = _first_guess(tables.phi, edges, newcomers, known)
     tables.phi[guessed] = guesses
     if refine:
-        starts, passes = _changed(run.graph, graph, places), params.walks_per_node
+        starts, passes = _changed(embedding.graph, graph, places), params.walks_per_node
         walker = Walker(replace(graph, sequences=None), params)
     else:  # only the first node of a walk learns, so these are no longer than its window
         starts, passes = newcomers, 12 + params.walks_per_node * params.walk_length // 32
@@ -72,23 +72,23 @@ def grow(
         numbers, turns = np.divmod(np.arange(done, stop), len(starts))
         walks, rates = walker.walks(numbers, starts[turns]), falling_rates(done, stop, total)
         if not refine:
-            rates[np.isin(starts[turns], guessed)] *= GENTLE
+            rates[np.isin(starts[turns], guessed)] *= GUESSED_RATE
             walks, rates = _first_nodes_pairs(walks, rates)
         tables.learn(walks, rates)
         done = stop
     yield snapshot(done if total else 1, tables.state)
 
 
-def _places(run: Embedding, graph: Graph) -> np.ndarray:
+def _places(embedding: Embedding, graph: Graph) -> np.ndarray:
     """The row in `graph` of each of the run's nodes."""
-    if "psi" not in run.trainer_state:
+    if "psi" not in embedding.trainer_state:
         raise InputError(
             "Only the last snapshot of a run with the native engine can be updated. "
             "Train to the end with that engine first."
         )
-    places = graph.index.get_indexer(run.graph.index)
+    places = graph.index.get_indexer(embedding.graph.index)
     if (places < 0).any():
-        example = run.nodes[int(np.argmax(places < 0))]
+        example = embedding.nodes[int(np.argmax(places < 0))]
         raise InputError(
             f"The grown graph lacks {(places < 0).sum():,} old nodes, such as {example!r}. "
             "Give the whole graph, with its old edges and the new ones."
@@ -105,19 +105,19 @@ def _changed(old: Graph, graph: Graph, places: np.ndarray) -> np.ndarray:
     return np.union1d(*(before != graph.adjacency).nonzero())
 
 
-def _grown_tables(run: Embedding, graph: Graph, places: np.ndarray) -> Tables:
-    old, n, state = len(places), len(graph), run.trainer_state
-    if run.params.objective == "negative":
+def _grown_tables(embedding: Embedding, graph: Graph, places: np.ndarray) -> Tables:
+    old, n, state = len(places), len(graph), embedding.trainer_state
+    if embedding.params.objective == "negative":
         tree, classifiers = stumps(n), places
     else:
         tree, classifiers = Tree(state["parent"], state["turn"]), np.arange(n - old, n)
         _check_tree(tree, old)
         tree = grow_tree(tree, places, n)
-    if state["psi"].shape != run.vectors.shape:
+    if state["psi"].shape != embedding.vectors.shape:
         raise InputError("This run's classifiers do not match its vectors. Train it again.")
-    tables = Tables(tree, graph.degrees + 1.0, run.params)  # long walks visit by degree
-    draw_uniform(tables.phi, run.params.seed)
-    tables.phi[places], tables.psi[classifiers] = run.vectors, state["psi"]
+    tables = Tables(tree, graph.degrees + 1.0, embedding.params)  # long walks visit by degree
+    draw_uniform(tables.phi, embedding.params.seed)
+    tables.phi[places], tables.psi[classifiers] = embedding.vectors, state["psi"]
     return tables
 
 

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph, check_graph
+from deepwalk_viz.model.compiled import compiled, inlined
 from deepwalk_viz.params import RANGES, Params
 
 MAX_SAMPLED_STEPS = 2**30  # 4 GB; only `sample_walks` holds all walks at once
@@ -131,7 +131,7 @@ def _pieces(sequences: np.ndarray) -> np.ndarray:
     return np.column_stack([firsts, np.minimum(np.repeat(ends, counts) - firsts, longest)])
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _mix(key: np.uint64, counter: int) -> np.uint64:
     """SplitMix64 (Steele, Lea and Flood 2014): the `counter`-th random number of `key`."""
     z = key + np.uint64(counter + 1) * np.uint64(0x9E3779B97F4A7C15)
@@ -140,12 +140,12 @@ def _mix(key: np.uint64, counter: int) -> np.uint64:
     return z ^ (z >> np.uint64(31))
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _uniform(key: np.uint64, position: int, stream: int) -> float:
     return np.int64(_mix(key, 3 * position + stream) >> np.uint64(16)) * 2.0**-48
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _keys(seed: int, passes: np.ndarray, starts: np.ndarray) -> np.ndarray:
     keys = np.empty(len(starts), np.uint64)
     for i in range(len(starts)):
@@ -153,7 +153,7 @@ def _keys(seed: int, passes: np.ndarray, starts: np.ndarray) -> np.ndarray:
     return keys
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _radii(keys: np.ndarray, length: int, window: int) -> np.ndarray:
     radii = np.empty((len(keys), length), np.int32)
     for i in range(len(keys)):
@@ -162,17 +162,17 @@ def _radii(keys: np.ndarray, length: int, window: int) -> np.ndarray:
     return radii
 
 
-@njit(cache=True, nogil=True)
-def draw_noise(keys: np.ndarray, count: int, urn: np.ndarray) -> np.ndarray:
-    """`count` draws from `urn` for each walk."""
+@compiled
+def draw_noise(keys: np.ndarray, count: int, table: np.ndarray) -> np.ndarray:
+    """`count` draws from `table` for each walk."""
     noise = np.empty((len(keys), count), np.int32)
     for i in range(len(keys)):
         for j in range(count):
-            noise[i, j] = urn[int(_uniform(keys[i], j, NOISE) * len(urn))]
+            noise[i, j] = table[int(_uniform(keys[i], j, NOISE) * len(table))]
     return noise
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _walk(
     nodes: np.ndarray,
     keys: np.ndarray,
@@ -200,7 +200,7 @@ def _walk(
                 nodes[i, j] = indices[low]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _normalise_rows(indptr: np.ndarray, weights: np.ndarray) -> np.ndarray:
     for row in range(len(indptr) - 1):
         largest = total = 0.0
@@ -213,7 +213,7 @@ def _normalise_rows(indptr: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return weights
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _sum_within_rows(indptr: np.ndarray, chances: np.ndarray) -> np.ndarray:
     sums = chances.copy()
     for row in range(len(indptr) - 1):

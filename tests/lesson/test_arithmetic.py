@@ -11,7 +11,7 @@ import deepwalk_viz as dw
 from deepwalk_viz.evaluation.scoring import classify, guess, make_split
 from deepwalk_viz.lesson import limits, marks, material, softmax
 from deepwalk_viz.lesson.recording import moment, record
-from deepwalk_viz.model.stepping import Stepper
+from deepwalk_viz.model.training import Stepper
 from deepwalk_viz.params import Params
 from deepwalk_viz.views.lesson.training import running_lines
 

@@ -1,8 +1,9 @@
-"""The kernel against the textbook, and at the edges of what is allowed."""
+"""The kernel against deepwalk.py, and at the edges of what is allowed."""
 
 import os
 import subprocess
 import sys
+from itertools import product
 
 import networkx as nx
 import numpy as np
@@ -10,9 +11,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numba import njit
-from scipy.special import expit
 
 import deepwalk_viz as dw
+from deepwalk_viz.model import deepwalk
 from deepwalk_viz.model.fast import simd
 from deepwalk_viz.model.fast.tables import Tables
 from deepwalk_viz.model.tree import huffman_tree, stumps
@@ -23,20 +24,17 @@ ALPHA = 1e-4  # small enough that the order of the updates does not matter
 
 
 def textbook_changes(phi, psi, tree, walks, noise):
-    """What skip-gram SGD does to Φ and Ψ, one pair and one classifier at a time."""
-    n, moved_phi, moved_psi = len(phi), phi.astype(float), psi.astype(float)
+    """What deepwalk.py does to Φ and Ψ. A noise node is a path of one classifier."""
+    n, moved = len(phi), (phi.astype(float), psi.astype(float))
+    paths = [[(row - n, turn) for row, turn in tree.path(leaf)] for leaf in range(n)]
     for walk, radii, drawn in zip(walks.nodes, walks.radii, noise, strict=True):
-        walk = walk[walk >= 0]
-        for j, centre in enumerate(walk):
-            questions = [(row, turn, 1) for row, turn in tree.path(centre)]
-            questions += [(row, 0, 1 / len(drawn[j])) for row in drawn[j]]
-            for k, context in enumerate(walk):
-                for row, answer, weight in questions if 0 < abs(k - j) <= radii[j] else ():
-                    x, w = moved_phi[context].copy(), moved_psi[row - n].copy()
-                    g = ALPHA * weight * (answer - expit(x @ w))
-                    moved_phi[context] += g * w
-                    moved_psi[row - n] += g * x
-    return np.r_[moved_phi - phi, moved_psi - psi]
+        walk = walk[walk >= 0].tolist()
+        deepwalk.skip_gram(*moved, paths, walk, radii, ALPHA)
+        for j, radius in enumerate(radii[: len(walk)]):
+            window = walk[max(0, j - radius) : j] + walk[j + 1 : j + radius + 1]
+            for node, row in product(window, drawn[j]):
+                deepwalk.gradient_step(*moved, node, [(row - n, 0)], ALPHA / len(drawn[j]))
+    return np.r_[moved[0] - phi, moved[1] - psi]
 
 
 def kernel_and_textbook(graph, params, spoil=lambda walks: walks):
@@ -84,7 +82,7 @@ def test_kernel_stops_at_a_dead_end():
     assert relative_gap(*kernel_and_textbook(graph, Params(dimensions=20))) < 0.02
 
 
-def test_a_huge_window_does_not_overshoot_in_the_crown():
+def test_a_huge_window_does_not_overshoot_at_the_top_of_the_tree():
     star = dw.from_networkx(nx.star_graph(500))
     vectors = dw.embed(star, window=1000, walk_length=200, walks_per_node=1, dimensions=4).vectors
     assert np.linalg.norm(vectors, axis=1).max() < 50

@@ -12,8 +12,7 @@ import pytest
 
 import deepwalk_viz as dw
 from deepwalk_viz.model import cost
-from deepwalk_viz.model.stepping import Stepper
-from deepwalk_viz.model.training import train
+from deepwalk_viz.model.training import Stepper, train
 from deepwalk_viz.params import Params
 
 QUICK = {"walks_per_node": 3, "dimensions": 32}

@@ -1,24 +1,37 @@
-"""Skip-gram SGD: the paper's Algorithm 2.
+"""The paper's Algorithm 2, compiled. It is tested against `skip_gram` in ../deepwalk.py.
 
-As in word2vec, each node c in a window predicts the node at its centre, through the yes-or-no
-questions of the classifiers on that node's path. For each classifier Ψ, with answer y:
+Each node c in a window predicts the node at the window's centre, through the yes-or-no
+classifiers on that node's path in the tree. For each classifier Ψ, with right answer y:
 
     g = α (y - σ(Φ(c) · Ψ))        Φ(c) += g Ψ        Ψ += g Φ(c)
 
-No pair is skipped, but equal work is done once. A node that a window holds twice is scored once
-and counts double. And every path starts among the same few classifiers at the top of the tree,
-its crown, so a node's questions to those are added up over all its windows and asked together.
+Φ and Ψ are rows of one flat float32 table. A row is padded with zeros to `width` floats, starts
+on a cache line, and is addressed by its offset, which is its number times `width`.
 
-Φ and Ψ are rows of one flat float32 table, and are addressed by their offsets in it. Indices are
-unsigned, which spares Numba's check for negative ones.
+    row   0 ........... n-1   n .................. 2n-1   2n ...................
+        | Φ, one for a node | Ψ, one for a classifier   | workers' copies, if any |
+
+The unit of work is a window's nodes against a tile of four classifiers, which stay in registers.
+
+                 the centre's path:   Ψ Ψ Ψ Ψ   Ψ Ψ Ψ Ψ   Ψ Ψ   | the top of the tree
+    the window's nodes:   Φ(c₁)       g g g g   g g g g   g g   |
+                          Φ(c₂)       g g g g   g g g g   g g   |   see `_train_top`
+                          Φ(c₃)       g g g g   g g g g   g g   |
+                                      `_step`   `_step`   `_step`
+
+No pair is skipped, but equal work is done once. A node that a window holds twice is scored once
+and counts double. All paths share the eight classifiers at the top of the tree, so a node's pairs
+with those are counted over all its windows and trained in one step.
+
+Indices are cast to unsigned with `u`, which spares Numba's check for negative ones.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy import uint64 as u
 
+from deepwalk_viz.model.compiled import inlined, kernel
 from deepwalk_viz.model.fast.simd import (
     LANES,
     fma,
@@ -33,73 +46,71 @@ from deepwalk_viz.model.fast.simd import (
 )
 
 TILE = 4  # classifiers that stay in registers while the window's nodes pass by
-CROWN = 2 * TILE
-TALLY = 2 * CROWN  # for each classifier in the crown: pairs that ask it, and how many expect yes
+TOP = 2 * TILE  # classifiers at the top of the tree
+COUNTS = 2 * TOP  # how many pairs reach each of those, then how many should answer yes
 STRIDE = 32  # a row's width is a multiple of this
 LINE = 16  # floats in a cache line
 MAX_DEPTH = 64  # a Huffman path any longer would need counts 10^13 times apart
 MAX_PAIRS = 24  # more than this are taken in several steps, since one long step would overshoot
 SATURATED = 6.0  # as in word2vec, a classifier this sure is left alone
-AHEAD = 11  # a node's row is fetched this many positions early, just before a usual window has it
-
-# Without Numba's runtime there is no reference counting in the loops, and no allocation.
-_BARE: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
-kernel = njit(cache=True, nogil=True, **_BARE)
-inlined = njit(forceinline=True, **_BARE)
+AHEAD = 11  # a node's row is prefetched this many positions before it is the centre
 
 
-class Rows(NamedTuple):
+class Layout(NamedTuple):
+    """Where each row lies in the table, and what is above it in the tree."""
+
     offset: np.ndarray
-    link: np.ndarray  # 2 * parent + turn; or where the path ends, ~(a row of `Scratch.ways_in`)
-    repeats: np.ndarray  # zero between windows
+    link: np.ndarray  # 2 * parent + turn; or, just below the top, ~(a row of `top_paths`)
+    repeats: np.ndarray  # how often the current window holds the node; zero between windows
 
 
 class Scratch(NamedTuple):
     """One worker's working space."""
 
     width: int
-    crown: np.ndarray  # offsets of the crown's classifiers; empty if there is none
-    ways_in: np.ndarray  # a tally for each way through the crown
+    top: np.ndarray  # offsets of the top's classifiers; empty if they are trained like the rest
+    top_paths: np.ndarray  # COUNTS numbers for each path through the top
+    # For the current walk:
     starts: np.ndarray  # where each position's path starts in the next three
-    psis: np.ndarray
-    answers: np.ndarray
-    weights: np.ndarray
-    ways: np.ndarray  # each position's way through the crown
-    tallies: np.ndarray  # each position's questions to the crown
-    nodes: np.ndarray  # a window's distinct nodes
+    psis: np.ndarray  # the offset of each classifier
+    answers: np.ndarray  # its right answer
+    weights: np.ndarray  # 1, or a noise node's share
+    top_path: np.ndarray  # each position's row of `top_paths`
+    top_counts: np.ndarray  # each position's COUNTS, over all the centres that it predicts
+    # For the current window:
+    nodes: np.ndarray  # its distinct nodes
     phis: np.ndarray  # and their offsets
-    pairs: np.ndarray  # nodes x TILE
-    yeses: np.ndarray  # nodes x TILE
-    g: np.ndarray  # nodes x TILE
+    pairs: np.ndarray  # nodes x TILE: how many pairs each score stands for
+    yeses: np.ndarray  # nodes x TILE: at the top, how many of them should answer yes
+    g: np.ndarray  # nodes x TILE: the scores, and then the gradients
 
 
-def make_scratch(width: int, walk_length: int, crown: np.ndarray, ways_in: np.ndarray) -> Scratch:
+def make_scratch(width: int, walk_length: int, top: np.ndarray, top_paths: np.ndarray) -> Scratch:
     def array(size: int, kind: Any = np.float32) -> np.ndarray:
-        return np.zeros(size + 64, kind)  # vectors run past the end, and must not meet a neighbour
+        return np.zeros(size + 64, kind)  # vector loads and stores may run past the end
 
-    paths, block = walk_length * MAX_DEPTH, MAX_PAIRS * TILE
     return Scratch(
-        width,
-        crown,
-        ways_in.ravel(),
-        array(walk_length, np.uint64),
-        array(paths, np.int64),
-        array(paths),
-        array(paths),
-        array(walk_length, np.int64),
-        array(walk_length * TALLY),
-        array(MAX_PAIRS, np.uint32),
-        array(MAX_PAIRS, np.int64),
-        array(block),
-        array(block),
-        array(block),
+        width=width,
+        top=top,
+        top_paths=top_paths.ravel(),
+        starts=array(walk_length, np.uint64),
+        psis=array(walk_length * MAX_DEPTH, np.int64),
+        answers=array(walk_length * MAX_DEPTH),
+        weights=array(walk_length * MAX_DEPTH),
+        top_path=array(walk_length, np.int64),
+        top_counts=array(walk_length * COUNTS),
+        nodes=array(MAX_PAIRS, np.uint32),
+        phis=array(MAX_PAIRS, np.int64),
+        pairs=array(MAX_PAIRS * TILE),
+        yeses=array(MAX_PAIRS * TILE),
+        g=array(MAX_PAIRS * TILE),
     )
 
 
 @kernel
 def train_walks(
     table: np.ndarray,
-    rows: Rows,
+    layout: Layout,
     walks: np.ndarray,  # walks x t
     radii: np.ndarray,  # walks x t
     noise: np.ndarray,  # walks x t x any number of classifiers that should say no
@@ -110,21 +121,21 @@ def train_walks(
 ) -> None:
     for i in range(len(walks)):
         walk, alpha = walks[i], rates[i]
-        length = _list_paths(rows, walk, noise[i], s)
-        if len(s.crown):
-            _tally_crown(radii[i], length, s)
+        length = _list_paths(layout, walk, noise[i], s)
+        if len(s.top):
+            _count_top(radii[i], length, s)
         for centre in range(first, min(last, length)):
             for k in range(0, s.width, LINE):
-                prefetch(table, rows.offset[u(walk[min(centre + AHEAD, length - 1)])] + k)
+                prefetch(table, layout.offset[u(walk[min(centre + AHEAD, length - 1)])] + k)
             low, end = _window(centre, radii[i, centre], length)
             for piece in range(low, end, MAX_PAIRS):
-                count = _list_nodes(rows, walk, piece, centre, min(piece + MAX_PAIRS, end), s)
+                count = _list_nodes(layout, walk, piece, centre, min(piece + MAX_PAIRS, end), s)
                 if count:
                     _predict_centre(table, centre, count, alpha, s)
-            if len(s.crown) and centre % 2 == 0:
-                for c in range(2):  # past the walk's end the tally is zero
-                    s.phis[c] = rows.offset[walk[min(centre + c, length - 1)]]
-                _ask_crown(table, centre, alpha, s)
+            if len(s.top) and centre % 2 == 0:
+                for c in range(2):  # past the walk's end the counts are zero
+                    s.phis[c] = layout.offset[walk[min(centre + c, length - 1)]]
+                _train_top(table, centre, alpha, s)
 
 
 @inlined
@@ -133,91 +144,110 @@ def _window(centre: int, radius: int, length: int) -> tuple[int, int]:
 
 
 @inlined
-def _list_paths(rows: Rows, walk: np.ndarray, noise: np.ndarray, s: Scratch) -> int:
-    """Write out the walk's paths, up to the crown, end to end. Returns the walk's length."""
+def _list_paths(layout: Layout, walk: np.ndarray, noise: np.ndarray, s: Scratch) -> int:
+    """Write out the walk's paths, up to the top, end to end. Returns the walk's length."""
     count = u(0)
     for position in range(len(walk)):
         if walk[position] < 0:
             return position
-        link = rows.link[u(walk[position])]
+        link = layout.link[u(walk[position])]
         while link >= 0:
             parent = u(link >> 1)
-            s.psis[count], s.answers[count], s.weights[count] = rows.offset[parent], link & 1, 1
-            link, count = rows.link[parent], count + u(1)
+            s.psis[count], s.answers[count], s.weights[count] = layout.offset[parent], link & 1, 1
+            link, count = layout.link[parent], count + u(1)
         for row in noise[position]:
-            s.psis[count], s.answers[count], s.weights[count] = rows.offset[u(row)], 0, 0
+            s.psis[count], s.answers[count], s.weights[count] = layout.offset[u(row)], 0, 0
             at = s.starts[position]
             while s.psis[at] != s.psis[count]:  # a tile must not hold a row twice
                 at += u(1)
             s.weights[at] += 1 / noise.shape[1]  # together they weigh as one
             count += u(at == count)
-        s.ways[position], s.starts[position + 1] = ~link, count
+        s.top_path[position], s.starts[position + 1] = ~link, count
     return len(walk)
 
 
 @inlined
-def _tally_crown(radii: np.ndarray, length: int, s: Scratch) -> None:
-    """For each position, add up the ways through the crown of the centres that it predicts."""
-    for k in range(0, TALLY * (length + 1), LANES):
-        store(s.tallies, k, 0)
+def _count_top(radii: np.ndarray, length: int, s: Scratch) -> None:
+    """For each position, add up the paths through the top of the centres that it predicts."""
+    for k in range(0, COUNTS * (length + 1), LANES):
+        store(s.top_counts, k, 0)
     for centre in range(length):
         low, end = _window(centre, radii[centre], length)
-        for k in range(0, TALLY, LANES):
-            way = load(s.ways_in, s.ways[centre] * TALLY + k)
+        for k in range(0, COUNTS, LANES):
+            path = load(s.top_paths, s.top_path[centre] * COUNTS + k)
             for edge, sign in ((low, 1), (centre, -1), (centre + 1, 1), (end, -1)):
-                at = edge * TALLY + k
-                store(s.tallies, at, fma(way, sign, load(s.tallies, at)))
-    for k in range(TALLY, TALLY * (length + 1), LANES):  # from differences to sums
-        store(s.tallies, k, load(s.tallies, k) + load(s.tallies, k - TALLY))
+                at = edge * COUNTS + k
+                store(s.top_counts, at, fma(path, sign, load(s.top_counts, at)))
+    for k in range(COUNTS, COUNTS * (length + 1), LANES):  # from differences to sums
+        store(s.top_counts, k, load(s.top_counts, k) + load(s.top_counts, k - COUNTS))
 
 
 @inlined
-def _list_nodes(rows: Rows, walk: np.ndarray, low: int, centre: int, end: int, s: Scratch) -> Any:
+def _list_nodes(
+    layout: Layout, walk: np.ndarray, low: int, centre: int, end: int, s: Scratch
+) -> Any:
     """List the distinct nodes at positions `low` to `end`, but for the centre. Returns how many."""
     count = u(0)
     for position in range(u(low), u(end)):  # with no branch, which would be mispredicted
         node, counts = u(walk[position]), position != u(centre)
-        before = rows.repeats[node]
-        rows.repeats[node], s.nodes[count] = before + counts, node
+        before = layout.repeats[node]
+        layout.repeats[node], s.nodes[count] = before + counts, node
         count += u(counts & (before == 0))
     for c in range(count):
         node = s.nodes[c]
-        store(s.pairs, c * u(TILE), rows.repeats[node])
-        s.phis[c], rows.repeats[node] = rows.offset[node], 0
+        store(s.pairs, c * u(TILE), layout.repeats[node])
+        s.phis[c], layout.repeats[node] = layout.offset[node], 0
     s.phis[count] = s.phis[0]  # nodes are scored in twos
     return count
 
 
 @inlined
 def _predict_centre(table: np.ndarray, centre: int, count: Any, alpha: float, s: Scratch) -> None:
-    """Train the listed nodes on the centre's path, below the crown."""
+    """Train the listed nodes on the centre's path, below the top."""
     end = s.starts[centre + 1]
     for p in range(s.starts[centre], end, u(TILE)):
-        psis, answers, weights = _tile(s.psis, p), load_four(s.answers, p), load_four(s.weights, p)
-        task = count, s.pairs, answers, weights, alpha, p + u(TILE), s
+        psis = _tile(s.psis, p)
         # A tuple's length is known to the compiler, which unrolls a step for each.
         if end - p >= 4:
-            _step(table, psis, *task)
+            _step_on_path(table, psis, p, count, alpha, s)
         elif end - p == 3:
-            _step(table, psis[:3], *task)
+            _step_on_path(table, psis[:3], p, count, alpha, s)
         elif end - p == 2:
-            _step(table, psis[:2], *task)
+            _step_on_path(table, psis[:2], p, count, alpha, s)
         else:
-            _step(table, psis[:1], *task)
+            _step_on_path(table, psis[:1], p, count, alpha, s)
 
 
 @inlined
-def _ask_crown(table: np.ndarray, first: int, alpha: float, s: Scratch) -> None:
-    """Train the two listed nodes, which stand at `first` and after it, on the crown."""
-    asked = s.tallies[first * TALLY] + s.tallies[(first + 1) * TALLY]  # all pairs ask the root
-    pieces = 1 + int(asked) // (2 * MAX_PAIRS)
-    task = u(2), s.yeses, splat(1), splat(1), alpha / pieces, s.starts[first + 1], s
+def _step_on_path(
+    table: np.ndarray, psis: tuple[int, ...], p: Any, count: Any, alpha: float, s: Scratch
+) -> None:
+    answers, weights = load_four(s.answers, p), load_four(s.weights, p)
+    _step(table, psis, count, s.pairs, answers, weights, alpha, upcoming=p + u(TILE), s=s)
+
+
+@inlined
+def _train_top(table: np.ndarray, first: int, alpha: float, s: Scratch) -> None:
+    """Train the two listed nodes, which stand at `first` and after it, on the top of the tree."""
+    pairs = s.top_counts[first * COUNTS] + s.top_counts[(first + 1) * COUNTS]  # at the root
+    pieces = 1 + int(pairs) // (2 * MAX_PAIRS)
     for _ in range(pieces):
-        for p in range(0, CROWN, TILE):
+        for p in range(0, TOP, TILE):
             for c in range(2):
-                store(s.pairs, c * TILE, load_four(s.tallies, (first + c) * TALLY + p))
-                store(s.yeses, c * TILE, load_four(s.tallies, (first + c) * TALLY + CROWN + p))
-            _step(table, _tile(s.crown, u(p)), *task)
+                at = (first + c) * COUNTS + p
+                store(s.pairs, c * TILE, load_four(s.top_counts, at))
+                store(s.yeses, c * TILE, load_four(s.top_counts, at + TOP))
+            _step(
+                table,
+                psis=_tile(s.top, u(p)),
+                count=u(2),
+                yeses=s.yeses,
+                answers=splat(1),
+                weights=splat(1),
+                alpha=alpha / pieces,
+                upcoming=s.starts[first + 1],
+                s=s,
+            )
 
 
 @inlined
@@ -254,7 +284,7 @@ def _step(
         error = load(yeses, at) * answers - load(s.pairs, at) * weights * _sigmoid(score)
         store(s.g, at, where_less(score * score, SATURATED**2, error * alpha))
 
-    # Each node meets Ψ as the node before left it. Adding up changes to a stale Ψ costs F1.
+    # Ψ is updated after each node. Summing all the changes first is quicker, but lowers F1.
     for k in range(0, s.width, 2 * LANES):
         psi = registers()
         for j in range(len(psis)):

@@ -1,7 +1,6 @@
 """Explicit float32 vectors for Numba, whose own vectoriser will not keep a tile in registers.
 
 These are LLVM's generic vector types, so the same source compiles for any processor.
-Numba's cache follows only a kernel's own file: after a change here, touch those that import it.
 """
 
 import operator
