@@ -9,7 +9,7 @@ from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model import cost
 from deepwalk_viz.model.walks import Walker
-from deepwalk_viz.params import FIRST_RATE, LAST_RATE, Params
+from deepwalk_viz.params import LAST_RATE, Params
 
 
 def require_gensim() -> None:
@@ -49,11 +49,11 @@ class GensimTrainer:
         self.phi = self._model.wv.vectors
 
     def advance(self) -> None:
-        total = self.walker.total
+        total, rate = self.walker.total, self.walker.params.learning_rate
         stop = min(self.done + min(1 + self.done // 8, self._longest_round), total)
         walks = self.walker.between(self.done, stop).nodes
-        first, last = np.interp([self.done, stop], [0, total], [FIRST_RATE, LAST_RATE])
-        self._model.min_alpha_yet_reached = FIRST_RATE  # or it warns at each new round
+        first, last = np.interp([self.done, stop], [0, total], [rate, LAST_RATE])
+        self._model.min_alpha_yet_reached = rate  # or it warns at each new round
         self._model.train(
             [self._words[walk[walk >= 0]].tolist() for walk in walks],
             total_examples=len(walks),

@@ -1,6 +1,5 @@
 """The paper's Algorithm 1 in rounds of walks, as a generator of immutable snapshots."""
 
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -10,12 +9,14 @@ from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model import cost
+from deepwalk_viz.model.compiled import clock
 from deepwalk_viz.model.fast.parallel import Workers
 from deepwalk_viz.model.fast.tables import Tables
 from deepwalk_viz.model.gensim_trainer import GensimTrainer
+from deepwalk_viz.model.smoothing import smooth
 from deepwalk_viz.model.tree import huffman_tree, stumps
 from deepwalk_viz.model.walks import Walker
-from deepwalk_viz.params import FIRST_RATE, LAST_RATE, Params, whole_number
+from deepwalk_viz.params import LAST_RATE, Params, whole_number
 
 # Φ starts within ±SPREAD/d. gensim has 1, but its many small steps compound a little faster than
 # the kernel's blocks; with this, short runs reach the same length of vector and the same F1.
@@ -36,28 +37,38 @@ def train(
     """
     snapshots = whole_number("snapshots", snapshots, 1, 10_000)
     cost.check_fits(graph, params)
-    started = time.perf_counter()
+    started = clock()
     native = params.engine == "native"
     trainer = Trainer(graph, params, should_stop) if native else GensimTrainer(graph, params)
     params, total = replace(params, workers=trainer.workers), trainer.walker.total
     trained = graph.degrees > 0
-    seconds = time.perf_counter() - started
+    seconds = clock() - started
     due = total * np.linspace(0, 1, snapshots)[:-1] ** 3
 
     while trainer.done < total and not (should_stop and should_stop()):
         if len(due) and trainer.done >= due[0]:
             due = due[due > trainer.done]
             yield Embedding(
-                graph, params, trainer.phi.copy(), trained, trainer.done, total, seconds
+                graph,
+                params,
+                smooth(trainer.phi, graph, params.smoothing),
+                trained,
+                trainer.done,
+                total,
+                seconds,
             )
-        started = time.perf_counter()
+        started = clock()
         trainer.advance()
-        seconds += time.perf_counter() - started
+        seconds += clock() - started
         if on_progress:
             on_progress(trainer.done / total)
 
+    started, state = clock(), dict(trainer.state)
     vectors = np.ascontiguousarray(trainer.phi)
-    yield Embedding(graph, params, vectors, trained, trainer.done, total, seconds, trainer.state)
+    if params.smoothing:
+        vectors = smooth(vectors, graph, params.smoothing)
+    seconds += clock() - started
+    yield Embedding(graph, params, vectors, trained, trainer.done, total, seconds, state)
 
 
 def fit(graph: Graph, params: Params, should_stop: ShouldStop = None) -> Embedding:
@@ -65,9 +76,9 @@ def fit(graph: Graph, params: Params, should_stop: ShouldStop = None) -> Embeddi
     return next(train(graph, params, snapshots=1, should_stop=should_stop))
 
 
-def falling_rates(start: int, stop: int, total: int) -> np.ndarray:
+def falling_rates(first: float, start: int, stop: int, total: int) -> np.ndarray:
     """α for walks `start` to `stop`; it falls in a straight line."""
-    return np.interp(np.arange(start, stop), [0, total], [FIRST_RATE, LAST_RATE]).astype(np.float32)
+    return np.interp(np.arange(start, stop), [0, total], [first, LAST_RATE]).astype(np.float32)
 
 
 class Trainer:
@@ -92,7 +103,7 @@ class Trainer:
         )
 
     def rates(self, start: int, stop: int) -> np.ndarray:
-        return falling_rates(start, stop, self.walker.total)
+        return falling_rates(self.walker.params.learning_rate, start, stop, self.walker.total)
 
     def advance(self) -> None:
         """Train one round. Rounds start short, while the vectors still change quickly."""
@@ -103,7 +114,8 @@ class Trainer:
             self.tables.learn(walks, self.rates(start, start + size))
         else:
             # Workers' copies diverge in a round, so rounds are shorter while α is high.
-            leeway = FIRST_RATE / max(self.rates(start, start + 1)[0], FIRST_RATE / 4)
+            first = self.walker.params.learning_rate
+            leeway = first / max(self.rates(start, start + 1)[0], first / 4)
             size = min(size, 1 + int(leeway * self.walker.per_pass / (2 * self.workers)))
             while not self._parallel.learn(start, self.rates(start, start + size)):
                 size = self._longest_round = size // 2  # one walk always fits

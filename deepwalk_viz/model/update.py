@@ -1,6 +1,5 @@
 """Online learning: extend a finished run to a graph that has grown."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,6 +11,7 @@ from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model import cost
+from deepwalk_viz.model.compiled import clock
 from deepwalk_viz.model.fast.kernel import MAX_DEPTH
 from deepwalk_viz.model.fast.tables import Tables
 from deepwalk_viz.model.training import draw_uniform, falling_rates
@@ -35,7 +35,7 @@ def grow(
     The old vectors stay exactly as they are. With `refine`, walks start from every node whose
     edges changed, and all that they meet goes on learning.
     """
-    started, params = time.perf_counter(), embedding.params
+    started, params = clock(), embedding.params
     places = _places(embedding, graph)
     cost.check_fits(graph, replace(params, workers=1))
     known = places[embedding.trained]
@@ -58,7 +58,7 @@ def grow(
     total = len(starts) * passes
 
     def snapshot(done: int, state: dict[str, np.ndarray]) -> Embedding:
-        state, seconds = state | {"newcomers": newcomers}, time.perf_counter() - started
+        state, seconds = state | {"newcomers": newcomers}, clock() - started
         return Embedding(
             graph, params, tables.phi.copy(), trained, done, max(1, total), seconds, state
         )
@@ -70,7 +70,8 @@ def grow(
             yield snapshot(done, {})
         stop = min(done + min(1 + total // snapshots, cost.walks_per_round(walker)), total)
         numbers, turns = np.divmod(np.arange(done, stop), len(starts))
-        walks, rates = walker.walks(numbers, starts[turns]), falling_rates(done, stop, total)
+        walks = walker.walks(numbers, starts[turns])
+        rates = falling_rates(params.learning_rate, done, stop, total)
         if not refine:
             rates[np.isin(starts[turns], guessed)] *= GUESSED_RATE
             walks, rates = _first_nodes_pairs(walks, rates)

@@ -3,16 +3,18 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uint64 as u
 from scipy import sparse
 
 from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph, check_graph
-from deepwalk_viz.model.compiled import compiled, inlined
+from deepwalk_viz.model.compiled import compiled, inlined, kernel
 from deepwalk_viz.params import RANGES, Params
 
 MAX_SAMPLED_STEPS = 2**30  # 4 GB; only `sample_walks` holds all walks at once
 STEP, RADIUS, NOISE = 0, 1, 2  # independent random streams within a walk
+BATCH = 32  # walks that step together, so that their cache misses overlap
 MIXING_STEPS = 40  # after this many steps, the share of visits is taken as settled
 
 
@@ -20,6 +22,14 @@ class Walks(NamedTuple):
     nodes: np.ndarray  # walks x t, int32; -1 after a dead end
     radii: np.ndarray  # walks x t, int32; the window's radius at each position, from 1 to w
     keys: np.ndarray  # one a walk; all its random numbers follow from this
+
+
+class Steps(NamedTuple):
+    """A graph's edges as the compiled walks read them."""
+
+    indptr: np.ndarray
+    indices: np.ndarray  # sorted within each node
+    cumulative: np.ndarray  # the running sum of each node's chances; empty without weights
 
 
 class Walker:
@@ -68,11 +78,19 @@ class Walker:
         nodes = np.full((len(starts), self.length), -1, np.int32)
         nodes[:, 0] = starts
         edges = self.graph.adjacency
-        _walk(nodes, keys, edges.indptr, edges.indices, self._cumulative)
+        steps = Steps(edges.indptr, edges.indices, self._cumulative)
+        if self.params.p == self.params.q == 1:
+            _walk(nodes, keys, steps)
+        else:
+            symmetric = not self.graph.directed
+            _walk_biased(nodes, keys, steps, 1 / self.params.p, 1 / self.params.q, symmetric)
         return Walks(nodes, radii, keys)
 
     def visits(self, should_stop: ShouldStop = None) -> np.ndarray:
-        """How often one pass is expected to visit each node; only roughly, if stopped."""
+        """How often one pass is expected to visit each node; only roughly, if stopped.
+
+        This leaves p and q out.
+        """
         sequences = self.graph.sequences
         if sequences is not None:
             return np.bincount(sequences[sequences >= 0], minlength=len(self.graph)).astype(float)
@@ -97,11 +115,43 @@ class Walker:
 
 
 def sample_walks(
-    graph: Graph, walks_per_node: int = 10, walk_length: int = 40, seed: int = 0
+    graph: Graph,
+    walks_per_node: int = 10,
+    walk_length: int = 40,
+    seed: int = 0,
+    *,
+    p: float = 1.0,
+    q: float = 1.0,
 ) -> np.ndarray:
-    """The walks that `embed` trains on, as positions in `graph.nodes`; -1 after a dead end."""
+    """The walks that `embed` trains on with the same settings, in the same order.
+
+    Parameters
+    ----------
+    graph : Graph
+        If it holds observed sequences, those are its walks.
+    walks_per_node : int, default 10
+        How many walks start from each node.
+    walk_length : int, default 40
+        How many nodes each walk visits.
+    seed : int, default 0
+        The same seed gives the same walks.
+    p, q : float, default 1.0
+        node2vec's bias. A step back weighs 1/p, a step to a neighbour of the previous node 1,
+        and any other step 1/q, each times the edge's weight.
+
+    Returns
+    -------
+    numpy.ndarray
+        A row for each walk, of positions in `graph.nodes`, with -1 after a dead end.
+
+    Examples
+    --------
+    >>> import deepwalk_viz as dw
+    >>> dw.sample_walks(dw.load_sample("karate"), walks_per_node=2, walk_length=5, q=0.5).shape
+    (68, 5)
+    """
     check_graph(graph)
-    params = Params(walks_per_node=walks_per_node, walk_length=walk_length, seed=seed)
+    params = Params(walks_per_node=walks_per_node, walk_length=walk_length, seed=seed, p=p, q=q)
     walker = Walker(graph, params)
     if walker.total * walker.length > MAX_SAMPLED_STEPS:
         raise InputError(
@@ -112,6 +162,21 @@ def sample_walks(
     for start in range(0, walker.total, 4096):
         nodes[start : start + 4096] = walker.between(start, start + 4096).nodes
     return nodes
+
+
+def step_chances(
+    graph: Graph, previous: int | None, current: int, p: float = 1.0, q: float = 1.0
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that a walk can step to from `current`, and the exact chance of each.
+
+    This is node2vec's rule (Grover and Leskovec, KDD 2016). A first step has no `previous`.
+    """
+    step = transition_matrix(graph.adjacency[[current]])
+    bias = np.ones(step.nnz)
+    if previous is not None:
+        bias[~np.isin(step.indices, graph.adjacency[[previous]].indices)] = 1 / q
+        bias[step.indices == previous] = 1 / p
+    return step.indices, step.data * bias / (step.data @ bias)
 
 
 def transition_matrix(edges: sparse.csr_array) -> sparse.csr_array:
@@ -172,32 +237,111 @@ def draw_noise(keys: np.ndarray, count: int, table: np.ndarray) -> np.ndarray:
     return noise
 
 
-@compiled
-def _walk(
-    nodes: np.ndarray,
-    keys: np.ndarray,
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    cumulative: np.ndarray,
-) -> None:
+@kernel
+def _walk(nodes: np.ndarray, keys: np.ndarray, steps: Steps) -> None:
     """Continue each row of `nodes` from its first entry."""
-    for batch in range(0, len(nodes), 32):  # walks step together, so their cache misses overlap
+    for batch in range(0, len(nodes), BATCH):
         for j in range(1, nodes.shape[1]):
-            for i in range(batch, min(batch + 32, len(nodes))):
+            for i in range(batch, min(batch + BATCH, len(nodes))):
                 node = nodes[i, j - 1]
-                if node < 0 or indptr[node] == indptr[node + 1]:
+                if node >= 0 and _degree(steps, node):
+                    nodes[i, j] = _neighbour(steps, node, _uniform(keys[i], j, STEP))
+
+
+@kernel
+def _walk_biased(
+    nodes: np.ndarray, keys: np.ndarray, steps: Steps, back: float, out: float, symmetric: bool
+) -> None:
+    """The same by node2vec's rule, where a step `back` weighs 1/p and a step `out` 1/q."""
+    for batch in range(0, len(nodes), BATCH):
+        for j in range(1, nodes.shape[1]):
+            for i in range(batch, min(batch + BATCH, len(nodes))):
+                node = nodes[i, j - 1]
+                if node < 0 or _degree(steps, node) == 0:
                     continue
-                low, high = np.int64(indptr[node]), np.int64(indptr[node + 1])
-                draw = _uniform(keys[i], j, STEP)
-                if len(cumulative) == 0:
-                    low += int(draw * (high - low))
+                if j == 1 or _degree(steps, node) == 1:
+                    nodes[i, j] = _neighbour(steps, node, _uniform(keys[i], j, STEP))
                 else:
-                    while high - low > 1:
-                        middle = (low + high) // 2
-                        low, high = (
-                            (low, middle) if draw < cumulative[middle - 1] else (middle, high)
-                        )
-                nodes[i, j] = indices[low]
+                    key, previous = _mix(keys[i], 3 * j + STEP), nodes[i, j - 2]
+                    nodes[i, j] = _biased_step(steps, previous, node, key, back, out, symmetric)
+
+
+@inlined
+def _biased_step(
+    steps: Steps, previous: int, node: int, key: np.uint64, back: float, out: float, symmetric: bool
+) -> int:
+    """Rejection sampling: propose an unbiased step, and keep it in proportion to its bias.
+
+    As in KnightKing (Yang et al., SOSP 2019), what a step back weighs above `ceiling` is drawn
+    apart, and a draw below `floor` needs no search for the edge.
+    """
+    floor, ceiling, excess = min(1.0, out), max(1.0, out), 0.0
+    if back > ceiling:
+        if symmetric and len(steps.cumulative) == 0:
+            excess = (back - ceiling) / _degree(steps, node)
+        elif (edge := _find_edge(steps, node, previous)) >= 0:
+            excess = (back - ceiling) * _chance(steps, node, edge)
+    tries = 8 + _degree(steps, node)
+    for attempt in range(tries):
+        height = _uniform(key, attempt, 0) * (ceiling + excess)
+        if height >= ceiling:
+            return previous
+        proposed = _neighbour(steps, node, _uniform(key, attempt, 1))
+        if proposed != previous and height < floor:
+            return proposed
+        if height < _bias(steps, previous, proposed, back, out):
+            return proposed
+
+    # After so many rejections it is quicker to weigh every edge, which is just as exact.
+    total, chosen = 0.0, previous
+    for edge in range(steps.indptr[node], steps.indptr[node + 1]):
+        weight = _chance(steps, node, edge) * _bias(steps, previous, steps.indices[edge], back, out)
+        total += weight
+        if _uniform(key, edge, 2) * total < weight:  # reservoir sampling
+            chosen = steps.indices[edge]
+    return chosen
+
+
+@inlined
+def _bias(steps: Steps, previous: int, proposed: int, back: float, out: float) -> float:
+    if proposed == previous:
+        return back
+    return 1.0 if _find_edge(steps, previous, proposed) >= 0 else out
+
+
+@inlined
+def _degree(steps: Steps, node: int) -> int:
+    return steps.indptr[u(node) + u(1)] - steps.indptr[u(node)]
+
+
+@inlined
+def _chance(steps: Steps, node: int, edge: int) -> float:
+    if len(steps.cumulative) == 0:
+        return 1 / _degree(steps, node)
+    before = steps.cumulative[edge - 1] if edge > steps.indptr[node] else 0.0
+    return steps.cumulative[edge] - before
+
+
+@inlined
+def _neighbour(steps: Steps, node: int, draw: float) -> int:
+    """The neighbour that a uniform draw picks."""
+    low, count = np.int64(steps.indptr[u(node)]), _degree(steps, node)
+    if len(steps.cumulative) == 0:
+        return steps.indices[u(low + int(draw * count))]
+    while count > 1:
+        half = count >> 1
+        low, count = low + half * (steps.cumulative[u(low + half - 1)] <= draw), count - half
+    return steps.indices[u(low)]
+
+
+@inlined
+def _find_edge(steps: Steps, source: int, target: int) -> int:
+    """The edge's place in `indices`, or -1, by binary search. `source` must have an edge."""
+    low, count = np.int64(steps.indptr[u(source)]), _degree(steps, source)
+    while count > 1:
+        half = count >> 1
+        low, count = low + half * (steps.indices[u(low + half)] <= target), count - half
+    return low if steps.indices[u(low)] == target else -1
 
 
 @compiled

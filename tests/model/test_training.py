@@ -161,9 +161,9 @@ def test_bad_settings_are_named(digits, settings):
         dw.embed(digits, **settings)
 
 
-def test_a_networkx_graph_is_pointed_to_the_converter():
-    with pytest.raises(dw.InputError, match="from_networkx"):
-        dw.embed(nx.path_graph(3))
+def test_a_networkx_graph_is_taken_as_it_is():
+    club = nx.karate_club_graph()
+    assert np.array_equal(dw.embed(club).vectors, dw.embed(dw.from_networkx(club)).vectors)
 
 
 def test_rich_displays_keep_users_text_as_text():
