@@ -279,8 +279,9 @@ def _biased_step(
     if back > ceiling:
         if symmetric and len(steps.cumulative) == 0:
             excess = (back - ceiling) / _degree(steps, node)
-        elif (edge := _find_edge(steps, node, previous)) >= 0:
-            excess = (back - ceiling) * _chance(steps, node, edge)
+        else:
+            way_back = _find_edge(steps, node, previous)
+            excess = (back - ceiling) * _chance(steps, node, way_back) if way_back >= 0 else 0.0
     tries = 8 + _degree(steps, node)
     for attempt in range(tries):
         height = _uniform(key, attempt, 0) * (ceiling + excess)
