@@ -4,7 +4,7 @@ Methods import what they need when called, so that training alone loads no plott
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from deepwalk_viz.display import facts_html
-from deepwalk_viz.errors import expect
+from deepwalk_viz.errors import InputError, expect
 from deepwalk_viz.graph import Graph, check_graph
 from deepwalk_viz.params import Params
 
@@ -22,19 +22,50 @@ if TYPE_CHECKING:
 
     from deepwalk_viz.export.tables import Positions
 
+MAX_VALUE = 1e9  # of a trained number; products of larger ones could overflow
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Embedding:
-    """A vector for each node of a graph, with the settings that made them."""
+    """A vector for each node of a graph, with the settings that made them. It never changes.
+
+    `embedding[ids]` gives the vectors of some nodes, and `embedding[id]` that of one.
+
+    Attributes
+    ----------
+    vectors : numpy.ndarray
+        Φ: nodes x dimensions, float32.
+    nodes : tuple of str
+        The id of each row.
+    trained : numpy.ndarray
+        False for nodes without edges, whose vectors mean nothing.
+    graph : Graph
+        What it was trained on.
+    params : Params
+        The settings. `embed(graph, **params)` repeats the run, and `params.method` says whether
+        it is the paper's DeepWalk.
+    progress : float
+        `walks_done` / `walks_total`; below 1 for a snapshot or a stopped run.
+    seconds : float
+        The time spent training, without compiling.
+    trainer_state : mapping of str to numpy.ndarray
+        What `update` needs to go on. Only a run's last snapshot has it.
+
+    Examples
+    --------
+    >>> import deepwalk_viz as dw
+    >>> embedding = dw.embed(dw.load_sample("les_miserables"), dimensions=8)
+    >>> embedding[["Valjean", "Javert"]].shape, embedding["Valjean"].shape
+    ((2, 8), (8,))
+    """
 
     graph: Graph
-    params: Params  # with `workers` as used, so that these repeat the run
-    vectors: np.ndarray  # Φ: nodes x dimensions, float32
-    trained: np.ndarray  # False for nodes without edges, whose vectors mean nothing
+    params: Params
+    vectors: np.ndarray
+    trained: np.ndarray
     walks_done: int
     walks_total: int
-    seconds: float  # spent in the trainer
-    # What `update` needs to go on; only a run's last snapshot has it.
+    seconds: float
     trainer_state: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -43,6 +74,16 @@ class Embedding:
 
     def __repr__(self) -> str:
         return f"<Embedding of {self.graph.title!r}: {self.params}, {self.progress:.0%} trained>"
+
+    def __getitem__(self, ids: object) -> np.ndarray:
+        if isinstance(ids, str) or not isinstance(ids, Iterable):
+            return self.vectors[self.graph.row(ids)]
+        return self.vectors[self.graph.rows(ids)]
+
+    def __contains__(self, node: object) -> bool:
+        return bool(self.graph.rows([node], strict=False)[0] >= 0)
+
+    __iter__ = None  # or Python would try the ids 0, 1, 2 and so on
 
     @property
     def nodes(self) -> tuple[str, ...]:
@@ -58,7 +99,26 @@ class Embedding:
         return self.trainer_state.get("newcomers")
 
     def most_similar(self, node: object, count: int = 10) -> list[tuple[str, float]]:
-        """The ids nearest to this one by cosine similarity, best first, with that similarity."""
+        """The nodes nearest to one node, by cosine similarity.
+
+        Parameters
+        ----------
+        node : str
+            An id, or a display name that only one node has.
+        count : int, default 10
+            How many to give.
+
+        Returns
+        -------
+        list of (str, float)
+            Ids and similarities, best first.
+
+        Examples
+        --------
+        >>> import deepwalk_viz as dw
+        >>> len(dw.embed(dw.load_sample("les_miserables")).most_similar("Valjean", 3))
+        3
+        """
         from deepwalk_viz.explore.neighbours import most_similar
 
         return most_similar(self, node, count)
@@ -70,13 +130,14 @@ class Embedding:
         return result_table(self, positions, predictions=predictions)
 
     def to_keyed_vectors(self) -> "KeyedVectors":
+        """The vectors as gensim's `KeyedVectors`, by id. Untrained nodes are left out."""
         from deepwalk_viz.model.gensim_trainer import require_gensim
 
         require_gensim()
         from gensim.models import KeyedVectors
 
         keyed = KeyedVectors(self.params.dimensions)
-        keyed.add_vectors(list(self.nodes), self.vectors)
+        keyed.add_vectors(list(self.graph.index[self.trained]), self.vectors[self.trained])
         return keyed
 
     def plot(self, positions: "Positions" = "umap") -> "Figure":
@@ -98,8 +159,25 @@ class Embedding:
     def update(self, grown_graph: Graph, *, refine: bool = False) -> "Embedding":
         """A new embedding that also covers the nodes which `grown_graph` adds.
 
-        The old vectors stay exactly as they are, so a classifier trained on them keeps working.
-        With `refine`, those near a changed edge go on learning too.
+        Parameters
+        ----------
+        grown_graph : Graph
+            The whole graph, old edges and new, as `add_edges` gives it.
+        refine : bool, default False
+            Let old nodes near a changed edge go on learning. Without it the old vectors stay
+            exactly as they are, so a classifier trained on them keeps working.
+
+        Returns
+        -------
+        Embedding
+            Its `newcomers` are the rows that were placed.
+
+        Examples
+        --------
+        >>> import networkx as nx, deepwalk_viz as dw
+        >>> grown = dw.embed(nx.path_graph(5)).update(dw.from_networkx(nx.path_graph(7)))
+        >>> grown.newcomers.tolist()
+        [5, 6]
         """
         from deepwalk_viz.model.update import grow
 
@@ -110,12 +188,41 @@ class Embedding:
         facts = {
             "Vectors": f"{len(self.nodes):,} x {params.dimensions}",
             "Settings": f"{params}, seed {params.seed}",
-            "Trainer": f"{params.objective}, {params.engine}, workers: {params.workers}",
+            "Method": params.method,
+            "Trainer": f"{params.engine}, workers: {params.workers}",
             "Trained": f"{self.progress:.0%} of {self.walks_total:,} walks in {self.seconds:.1f} s",
         }
         if not self.trained.all():
             facts["Untrained"] = f"{(~self.trained).sum():,} nodes without edges"
         return facts_html(f"Embedding of {self.graph.title}", facts)
+
+
+def check_trainer_state(embedding: Embedding) -> Embedding:
+    """Refuse arrays that no trainer could have left, as in a damaged file."""
+    state, n = embedding.trainer_state, len(embedding.nodes)
+    table, rows = (np.float32, embedding.vectors.shape), (2 * n,)
+    needed = {"psi": table, "parent": (np.int32, rows), "turn": (np.uint8, rows)}
+    if embedding.params.smoothing:
+        needed["phi"] = table  # as it was before smoothing
+
+    def refuse(name: str, fault: str) -> None:
+        raise InputError(f"The trainer's array {name!r} is {fault}. Train the run again.")
+
+    if state.keys() - {"newcomers"}:  # a snapshot has none of them, nor has a run by gensim
+        for name, form in needed.items():
+            if name not in state:
+                refuse(name, "missing")
+            array = state[name]
+            if (array.dtype, array.shape) != form:
+                refuse(name, "damaged: it has the wrong shape or type")
+            if form is table and not -MAX_VALUE < array.min() <= array.max() < MAX_VALUE:
+                refuse(name, "damaged: it holds numbers that are not finite, or far too large")
+    new = state.get("newcomers")
+    if new is not None and not (
+        new.ndim == 1 and new.dtype.kind == "i" and all(0 <= r < n for r in new)
+    ):
+        refuse("newcomers", "damaged: it does not hold rows of the graph")
+    return embedding
 
 
 def check_embedding(embedding: Embedding) -> Embedding:

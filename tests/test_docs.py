@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from deepwalk_viz.cli import main
-from deepwalk_viz.params import PARAMETERS, PRESETS, Params
+from deepwalk_viz.params import NUMBERS, Params
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -71,7 +71,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_table_of_settings_is_the_codes():
     manual = (ROOT / "docs/library.md").read_text()
-    for name, p in PARAMETERS.items():
+    for name, p in NUMBERS.items():
         cells = (
             f"`{name}`",
             p.symbol,
@@ -81,4 +81,3 @@ def test_the_table_of_settings_is_the_codes():
             p.help,
         )
         assert f"| {' | '.join(map(str, cells))} |" in manual
-    assert f"γ={PRESETS['fast']['walks_per_node']}." in manual

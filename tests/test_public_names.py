@@ -40,7 +40,7 @@ def test_the_wrong_kind_of_argument_is_an_input_error(function):
 
 def test_a_networkx_graph_is_called_by_its_name():
     with pytest.raises(dw.InputError, match=r"from_networkx.*got a networkx Graph"):
-        dw.embed(nx.path_graph(3))
+        dw.sample_walks(nx.path_graph(3))
 
 
 def test_settings_can_be_passed_on(embedding, trials):

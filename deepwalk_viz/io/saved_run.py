@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.embedding import Embedding, check_trainer_state
 from deepwalk_viz.errors import Doubt, InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.atomic import atomic_write
@@ -22,7 +22,7 @@ from deepwalk_viz.labels import Labels
 from deepwalk_viz.params import Params
 from deepwalk_viz.report import LabelReport, Report, Tally
 
-VERSION = 1
+VERSION = 2  # version 1 lacks p, q, learning_rate and smoothing; it ran at their defaults
 _DESCRIPTION = "deepwalk_viz"
 
 
@@ -107,8 +107,10 @@ def _run(facts: dict[str, Any], arrays: dict[str, np.ndarray]) -> Embedding:
     if not np.isfinite(vectors).all() or not 0 <= done <= total > 0:
         raise ValueError("its numbers are out of range")
     state = {n.removeprefix("trainer_"): a for n, a in arrays.items() if n.startswith("trainer_")}
-    return Embedding(
-        graph, params, vectors, trained.astype(bool), done, total, facts["seconds"], state
+    return check_trainer_state(
+        Embedding(
+            graph, params, vectors, trained.astype(bool), done, total, facts["seconds"], state
+        )
     )
 
 

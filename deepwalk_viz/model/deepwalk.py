@@ -43,7 +43,7 @@ def random_walk(G: Neighbours, v: int, t: int, random: Generator) -> list[int]:
     """t nodes from v on, each a random neighbour of the one before."""
     W = [v]
     while len(W) < t and (neighbours := G[W[-1]]):
-        W.append(neighbours[random.integers(len(neighbours))])
+        W.append(int(random.choice(neighbours)))
     return W
 
 

@@ -66,7 +66,7 @@ def train(
     started, state = clock(), dict(trainer.state)
     vectors = np.ascontiguousarray(trainer.phi)
     if params.smoothing:
-        vectors = smooth(vectors, graph, params.smoothing)
+        state["phi"], vectors = vectors, smooth(vectors, graph, params.smoothing)
     seconds += clock() - started
     yield Embedding(graph, params, vectors, trained, trainer.done, total, seconds, state)
 

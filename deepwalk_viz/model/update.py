@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from deepwalk_viz.cores import ShouldStop, one_blas_thread
-from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.embedding import Embedding, check_trainer_state
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model import cost
@@ -82,7 +82,7 @@ def grow(
 
 def _places(embedding: Embedding, graph: Graph) -> np.ndarray:
     """The row in `graph` of each of the run's nodes."""
-    if "psi" not in embedding.trainer_state:
+    if "psi" not in check_trainer_state(embedding).trainer_state:
         raise InputError(
             "Only the last snapshot of a run with the native engine can be updated. "
             "Train to the end with that engine first."
@@ -114,8 +114,6 @@ def _grown_tables(embedding: Embedding, graph: Graph, places: np.ndarray) -> Tab
         tree, classifiers = Tree(state["parent"], state["turn"]), np.arange(n - old, n)
         _check_tree(tree, old)
         tree = grow_tree(tree, places, n)
-    if state["psi"].shape != embedding.vectors.shape:
-        raise InputError("This run's classifiers do not match its vectors. Train it again.")
     tables = Tables(tree, graph.degrees + 1.0, embedding.params)  # long walks visit by degree
     draw_uniform(tables.phi, embedding.params.seed)
     tables.phi[places], tables.psi[classifiers] = embedding.vectors, state["psi"]
@@ -126,9 +124,7 @@ def _check_tree(tree: Tree, leaves: int) -> None:
     """A tree may come from a file, and the kernel follows it unchecked."""
     parent, rows = tree.parent[:-2], np.arange(2 * leaves - 2)
     if not (
-        tree.parent.shape == tree.turn.shape == (2 * leaves,)
-        and (tree.parent.dtype, tree.turn.dtype) == (np.int32, np.uint8)
-        and (tree.parent[-2:] == -1).all()
+        (tree.parent[-2:] == -1).all()
         and ((parent > rows) & (parent >= leaves) & (parent < 2 * leaves - 1)).all()
         and tree.turn.max() <= 1
         and depths(tree.parent).max() <= MAX_DEPTH

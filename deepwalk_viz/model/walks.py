@@ -72,9 +72,9 @@ class Walker:
         radii = _radii(keys, self.length, self.params.window)
         if self.graph.sequences is not None:
             firsts, lengths = self._pieces[starts].T[:, :, None]
-            steps = np.arange(self.length)
-            observed = self.graph.sequences.take(firsts + steps, mode="clip")
-            return Walks(np.where(steps < lengths, observed, -1).astype(np.int32), radii, keys)
+            places = np.arange(self.length)
+            observed = self.graph.sequences.take(firsts + places, mode="clip")
+            return Walks(np.where(places < lengths, observed, -1).astype(np.int32), radii, keys)
         nodes = np.full((len(starts), self.length), -1, np.int32)
         nodes[:, 0] = starts
         edges = self.graph.adjacency
@@ -326,7 +326,7 @@ def _chance(steps: Steps, node: int, edge: int) -> float:
 @inlined
 def _neighbour(steps: Steps, node: int, draw: float) -> int:
     """The neighbour that a uniform draw picks."""
-    low, count = np.int64(steps.indptr[u(node)]), _degree(steps, node)
+    low, count = int(steps.indptr[u(node)]), _degree(steps, node)
     if len(steps.cumulative) == 0:
         return steps.indices[u(low + int(draw * count))]
     while count > 1:
@@ -338,7 +338,7 @@ def _neighbour(steps: Steps, node: int, draw: float) -> int:
 @inlined
 def _find_edge(steps: Steps, source: int, target: int) -> int:
     """The edge's place in `indices`, or -1, by binary search. `source` must have an edge."""
-    low, count = np.int64(steps.indptr[u(source)]), _degree(steps, source)
+    low, count = int(steps.indptr[u(source)]), _degree(steps, source)
     while count > 1:
         half = count >> 1
         low, count = low + half * (steps.indices[u(low + half)] <= target), count - half

@@ -165,7 +165,7 @@ def test_a_version_1_file_still_opens():
 def test_runs_that_cannot_be_opened(save, tmp_path):
     with np.load(save("out.npz"), allow_pickle=False) as file:
         arrays = dict(file)
-    newer = json.dumps(json.loads(arrays["deepwalk_viz"].tobytes()) | {"version": 2})
+    newer = json.dumps(json.loads(arrays["deepwalk_viz"].tobytes()) | {"version": 99})
     changes = {
         "newer": {"deepwalk_viz": np.frombuffer(newer.encode(), np.uint8)},
         "do not fit": {"vectors": arrays["vectors"][1:]},
