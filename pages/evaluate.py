@@ -4,9 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from deepwalk_viz.embedding import Embedding
-from deepwalk_viz.evaluation.breakdown import break_down, fair_fraction, label_notes
+from deepwalk_viz.evaluation.breakdown import break_down, label_notes
 from deepwalk_viz.evaluation.protocol import paper_table, percent
-from deepwalk_viz.evaluation.scoring import METRICS, can_score, require_labels
+from deepwalk_viz.evaluation.scoring import METRICS, can_score, require_labels, usual_fraction
 from deepwalk_viz.evaluation.verdict import verdict
 from deepwalk_viz.ui import controls, state
 from deepwalk_viz.ui.components import chart
@@ -71,7 +71,7 @@ def scores(run: Embedding) -> None:
 
 def classes(run: Embedding) -> None:
     # With nodes to predict, what matters is how the classifier does on nearly all the labels.
-    fraction = 0.8 if has_unlabelled(run) else fair_fraction(run.graph)
+    fraction = 0.8 if has_unlabelled(run) else usual_fraction(run.graph.labels)
     repeats = methods.usual_repeats(run)
     found = job_result(("classes", run), lambda _: break_down(run, fraction, repeats), "Scoring")
     if found is None:

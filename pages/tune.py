@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from deepwalk_viz.evaluation.breakdown import fair_fraction
 from deepwalk_viz.evaluation.protocol import percent
-from deepwalk_viz.evaluation.scoring import METRICS, can_score
+from deepwalk_viz.evaluation.scoring import METRICS, can_score, usual_fraction
 from deepwalk_viz.evaluation.tuning.sweeps import SENSITIVITY, SENSITIVITY_FRACTIONS
 from deepwalk_viz.params import PARAMETERS, Params
 from deepwalk_viz.ui import controls, shell, state
@@ -34,7 +33,7 @@ def held(base: Params, swept: list[str]) -> str:
 
 
 def sweep() -> None:
-    fraction = fair_fraction(graph)
+    fraction = usual_fraction(graph.labels)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         typed = sweeps.grid_controls()
         seeds = st.number_input("Seeds", 1, 20, 3, key="seeds", persist_state="session", width=80)
@@ -87,8 +86,8 @@ def find_settings() -> None:
         search.apply(finding.params)
     chart(time_tradeoff(finding.trials, chosen=finding.params), key="search", height=340)
     st.caption(
-        f"The chart shows the validation nodes, with {percent(fair_fraction(graph))} of the labels "
-        f"known. Gaps of up to {100 * finding.noise:.1f} points there count as noise. {BANDS}"
+        f"The chart shows the validation nodes. "
+        f"Gaps of up to {100 * finding.noise:.1f} points there count as noise. {BANDS}"
     )
     download("Trials", finding.trials, "search")
 

@@ -8,7 +8,8 @@ from scipy import sparse
 
 from deepwalk_viz.cores import thread_map
 from deepwalk_viz.embedding import Embedding, check_embedding
-from deepwalk_viz.evaluation.protocol import MAX_REPEATS, check_seed
+from deepwalk_viz.evaluation.predictions import to_predict
+from deepwalk_viz.evaluation.protocol import MAX_REPEATS, check_seed, choose_fraction
 from deepwalk_viz.evaluation.scoring import classify, guess, make_split, require_labels, tally
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import whole_number
@@ -33,7 +34,7 @@ class Breakdown:
 
 
 def break_down(
-    embedding: Embedding, fraction: float = 0.1, repeats: int = 10, seed: int = 0
+    embedding: Embedding, fraction: float | None = None, repeats: int = 10, seed: int = 0
 ) -> Breakdown:
     """Score each class, over the test nodes of all `evaluate`'s splits.
 
@@ -41,8 +42,8 @@ def break_down(
     ----------
     embedding : Embedding
         Of a graph with labels.
-    fraction : float
-        The share of the labelled nodes to learn from.
+    fraction : float, optional
+        The share of the labelled nodes to learn from; by default, as in `evaluate`.
     repeats : int
         How many random splits to pool.
     seed : int
@@ -63,9 +64,10 @@ def break_down(
     check_embedding(embedding)
     labels = require_labels(embedding.graph.labels)
     repeats, seed = whole_number("repeats", repeats, 1, MAX_REPEATS), check_seed(seed)
+    share = choose_fraction(fraction, embedding.graph)
 
     def answer(repeat: int) -> tuple[sparse.csr_array, sparse.csr_array]:
-        split = make_split(labels, fraction, repeat, seed)
+        split = make_split(labels, share, repeat, seed)
         guesses = guess(classify(embedding.vectors, labels, split), labels, split.test)
         return guesses.top_k, labels.matrix[split.test]
 
@@ -90,17 +92,11 @@ def break_down(
     return Breakdown(per_class, pd.DataFrame(confusion, names, names))
 
 
-def fair_fraction(graph: Graph) -> float:
-    """The paper's 10%, unless that leaves under five nodes a class to learn from."""
-    labels = require_labels(graph.labels)
-    return 0.1 if 0.1 * labels.sizes.sum() >= 5 * len(labels.classes) else 0.5
-
-
 def label_notes(graph: Graph, fraction: float) -> list[str]:
     """What a reader of the scores should know about the labels."""
     labels = require_labels(graph.labels)
     counts = {
-        "Nodes without a label, which are predicted but not scored": (labels.per_node == 0).sum(),
+        "Nodes without a label, which are predicted but not scored": to_predict(graph).sum(),
         "Labelled nodes without edges, which count although nothing was learnt about them": (
             graph.degrees[labels.labelled] == 0
         ).sum(),

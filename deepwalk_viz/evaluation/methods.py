@@ -70,6 +70,13 @@ def neighbour_vote(graph: Graph, split: Split) -> ScoreBlocks:
         yield columns, prior + shifts[split.test]
 
 
+def degree(graph: Graph, params: Params, should_stop: ShouldStop = None) -> np.ndarray:
+    """The logarithm of the degree, and its square, which lets a class lie in the middle."""
+    logs = np.log1p(graph.degrees)
+    standard = (logs - logs.mean()) / (logs.std() if np.ptp(logs) else 1)
+    return np.column_stack([standard, standard**2]).astype(np.float32)
+
+
 def feature_count(graph: Graph, most: int) -> int:
     """`most`, scaled down for a small graph, but leaving room to tell its classes apart."""
     classes = len(graph.labels.classes) if graph.labels else 2
@@ -213,6 +220,8 @@ METHODS = {
                        "always guessing the most common class", votes=majority),
     "wvrn": Method("wvRN", "Ask the neighbours: known labels spread along the edges.",
                    "asking the neighbours", votes=neighbour_vote, rounds=VOTING_ROUNDS),
+    "degree": Method("Degree", "A classifier that knows only how many edges a node has.",
+                     "a classifier on degree alone", features=degree),
     "spectral": Method("SpectralClustering", "Eigenvectors of the graph's Laplacian.",
                        features=spectral, c=10, cost=_eigen_cost),
     "modularity": Method("Modularity", "Eigenvectors of the modularity matrix.",
@@ -224,6 +233,13 @@ METHODS = {
 }
 # fmt: on
 BASELINES = tuple(name for name in METHODS if name != "deepwalk")
+DEFAULT_BASELINES = ("majority", "wvrn", "degree")
+JOINED = "deepwalk+"  # in front of the name of a user's features, where ours are joined to them
+
+
+def title_of(name: str) -> str:
+    """What tables and charts call a method, or a user's features."""
+    return METHODS[name].title if name in METHODS else name.replace(JOINED, "DeepWalk + ", 1)
 
 
 def make_scorer(
@@ -234,7 +250,7 @@ def make_scorer(
     should_stop: ShouldStop = None,
 ) -> Scorer:
     """A method, ready for any split. It makes its `features` unless they are given."""
-    method = METHODS[name]
+    method = METHODS.get(name, METHODS["deepwalk"])  # a user's features are classified as ours are
     if method.votes:
         return partial(method.votes, graph)
     if features is None:

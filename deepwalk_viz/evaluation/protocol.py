@@ -1,7 +1,7 @@
 """DeepWalk and its baselines on the same splits, by the paper's protocol."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice, product
 from typing import Any
@@ -12,7 +12,16 @@ import pandas as pd
 from deepwalk_viz.cores import ShouldStop, Stopped
 from deepwalk_viz.embedding import Embedding, check_embedding
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.evaluation.methods import BASELINES, METHODS, check_method_fits, make_scorer
+from deepwalk_viz.evaluation.features import make_features
+from deepwalk_viz.evaluation.methods import (
+    BASELINES,
+    DEFAULT_BASELINES,
+    JOINED,
+    METHODS,
+    check_method_fits,
+    make_scorer,
+    title_of,
+)
 from deepwalk_viz.evaluation.scoring import (
     F1,
     Row,
@@ -22,6 +31,7 @@ from deepwalk_viz.evaluation.scoring import (
     require_labels,
     score_splits,
     score_vectors,
+    usual_fraction,
 )
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
@@ -35,11 +45,12 @@ MAX_AUDIT_CELLS = 50_000_000  # labelled nodes x classes, which scikit-learn hol
 
 def evaluate(
     embedding: Embedding,
-    fractions: Iterable[float] | float = (0.1,),
+    fractions: Iterable[float] | float | None = None,
     repeats: int = 10,
-    baselines: Iterable[str] | str | None = ("majority", "wvrn"),
+    baselines: Iterable[str] | str | None = DEFAULT_BASELINES,
     seed: int = 0,
     *,
+    features: Mapping[str, Any] | None = None,
     progress: bool | None = None,
 ) -> pd.DataFrame:
     """Learn from a share of the labelled nodes, and score on the rest.
@@ -48,14 +59,19 @@ def evaluate(
     ----------
     embedding : Embedding
         Of a graph with labels.
-    fractions : float or list of float
-        The shares of the labelled nodes to learn from, between 0 and 1.
+    fractions : float or list of float, optional
+        The shares of the labelled nodes to learn from, between 0 and 1. By default the share that
+        the app uses: 0.1, or 0.5 where a tenth is under 100 nodes and under five a class.
     repeats : int
         How many random splits to make at each share. Every method gets the same ones.
     baselines : list of str
-        Any of majority, wvrn, spectral, modularity, edge_cluster and netmf.
+        Any of majority, wvrn, degree, spectral, modularity, edge_cluster and netmf.
     seed : int
         Of the splits.
+    features : dict, optional
+        Other vectors or node attributes, by name: each a DataFrame indexed by id, an embedding,
+        gensim's KeyedVectors, or the path of word2vec text or of a table. "mine" is scored alone
+        as the method "mine", and joined to this embedding as "deepwalk+mine".
     progress : bool, optional
         Whether to show a bar. By default a long call does, in a terminal or a notebook.
 
@@ -71,15 +87,10 @@ def evaluate(
     >>> import deepwalk_viz as dw
     >>> scores = dw.evaluate(dw.embed(dw.load_sample("karate")), fractions=[0.5], repeats=3)
     >>> scores.method.unique().tolist(), scores.shape
-    (['deepwalk', 'majority', 'wvrn'], (9, 5))
+    (['deepwalk', 'majority', 'wvrn', 'degree'], (12, 5))
     """
     check_embedding(embedding)
-    if embedding.graph.labels is None:
-        raise InputError(
-            "F1 needs labels and this graph has none. Read it with labels=, or judge the settings "
-            "by link prediction with evaluate_links(graph)."
-        )
-    fractions, baselines = check_fractions(fractions), as_list(baselines)
+    fractions, baselines = check_fractions(fractions, embedding.graph), as_list(baselines)
     repeats = whole_number("repeats", repeats, 1, MAX_REPEATS)
     seed = check_seed(seed)
     splits = len(fractions) * repeats
@@ -88,6 +99,7 @@ def evaluate(
         check_method_fits(name, embedding.graph, embedding.params, splits)
 
     methods = {"deepwalk": embedding.vectors} | dict.fromkeys(baselines)
+    methods |= _given_vectors(embedding, {} if features is None else features)
     rows = (
         row
         for name, vectors in methods.items()
@@ -96,6 +108,21 @@ def evaluate(
         )
     )
     return pd.DataFrame(list(progress_bar(rows, "Scoring", len(methods) * splits, progress)))
+
+
+def _given_vectors(embedding: Embedding, features: Mapping[str, Any]) -> dict[str, np.ndarray]:
+    if not isinstance(features, Mapping):
+        raise InputError('Give the features under a name, as in features={"mine": table}.')
+    vectors = {}
+    for name, source in features.items():
+        if not isinstance(name, str) or name in METHODS or name.startswith(JOINED):
+            raise InputError(f"Features need a name that no method has, such as 'my {name}'.")
+        made = make_features(source, embedding.graph)
+        for note in made.notes:
+            warnings.warn(f"{name}: {note}", stacklevel=3)
+        vectors[name] = made.alone(embedding.vectors)
+        vectors[JOINED + name] = made.joined(embedding.vectors)
+    return vectors
 
 
 def method_scores(
@@ -117,15 +144,15 @@ def method_scores(
             yield {"method": name, **row}
 
 
-def audit(embedding: Embedding, fraction: float = 0.1, seed: int = 0) -> pd.DataFrame:
+def audit(embedding: Embedding, fraction: float | None = None, seed: int = 0) -> pd.DataFrame:
     """Micro- and Macro-F1 on the first split of `evaluate`, by scikit-learn and by this package.
 
     Parameters
     ----------
     embedding : Embedding
         Of a graph with labels.
-    fraction : float
-        The share of the labelled nodes to learn from.
+    fraction : float, optional
+        The share of the labelled nodes to learn from; by default, as in `evaluate`.
     seed : int
         Of the split.
 
@@ -145,14 +172,14 @@ def audit(embedding: Embedding, fraction: float = 0.1, seed: int = 0) -> pd.Data
     labels = require_labels(embedding.graph.labels)
     if not can_audit(labels):
         raise InputError(f"An audit takes at most {MAX_AUDIT_CELLS:,} labelled nodes x classes.")
-    split = make_split(labels, fraction, 0, check_seed(seed))
+    split = make_split(labels, choose_fraction(fraction, embedding.graph), 0, check_seed(seed))
     scorers = {"scikit-learn": plain_f1, "deepwalk-viz": score_vectors}
     rows = [score(embedding.vectors, labels, split) for score in scorers.values()]
     return pd.DataFrame(rows, list(scorers), ["micro_f1", "macro_f1"])
 
 
 def can_audit(labels: Labels, max_cells: int = MAX_AUDIT_CELLS) -> bool:
-    return len(labels.classes) > 1 and len(labels.labelled) * len(labels.classes) <= max_cells
+    return len(labels.labelled) * len(labels.classes) <= max_cells
 
 
 def plain_f1(vectors: np.ndarray, labels: Labels, split: Split) -> F1:
@@ -176,7 +203,7 @@ def paper_table(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
         return f"{100 * f1.mean():.1f}" + f" ± {100 * f1.std():.1f}" * (len(f1) > 1)
 
     table = scores.pivot_table(metric, "method", "fraction", cell, "", sort=False)
-    return table.sort_index(axis=1).rename(index=lambda name: METHODS[name].title, columns=percent)
+    return table.sort_index(axis=1).rename(index=title_of, columns=percent)
 
 
 def percent(fraction: float) -> str:
@@ -193,7 +220,14 @@ def as_list(values: Any) -> list:
     return list({str(value): value for value in values}.values())
 
 
-def check_fractions(fractions: Any) -> tuple[float, ...]:
+def choose_fraction(fraction: object, graph: Graph) -> float:
+    usual = usual_fraction(graph.labels)
+    return usual if fraction is None else check_fraction(fraction)
+
+
+def check_fractions(fractions: Any, graph: Graph) -> tuple[float, ...]:
+    usual = usual_fraction(graph.labels)
+    fractions = usual if fractions is None else fractions
     if not (checked := tuple(map(check_fraction, as_list(fractions)))):
         raise InputError("Give at least one labelled share, such as fractions=[0.1].")
     return checked

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from deepwalk_viz.cores import ShouldStop, Stopped
-from deepwalk_viz.errors import InputError
+from deepwalk_viz.errors import Hint, InputError
 from deepwalk_viz.evaluation.methods import METHODS, check_method_fits, make_scorer
 from deepwalk_viz.evaluation.protocol import MAX_REPEATS, as_list, percent
 from deepwalk_viz.evaluation.scoring import METRICS, Row, require_labels, score_splits
@@ -53,7 +53,9 @@ def published(dataset: str) -> pd.DataFrame:
 def paper_graph(dataset: str, file: object = None, download: bool = False) -> Graph:
     one_of("The data set", dataset, TABLES)
     if file is None and dataset != "blogcatalog":
-        raise InputError(f"{dataset} does not come with the package. Give its .mat file (file=).")
+        raise InputError(
+            f"{dataset} does not come with the package. Give its .mat file.", Hint("file")
+        )
     graph = load_sample(dataset, download=download) if file is None else read_graph(file)
     if graph.labels is None:
         raise InputError('That file has no labels. It needs the variables "network" and "group".')

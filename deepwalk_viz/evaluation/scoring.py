@@ -68,14 +68,40 @@ class ClassCounts:
 
 
 def can_score(labels: Labels | None) -> TypeGuard[Labels]:
-    """It takes one labelled node to learn from and another to test on."""
-    return labels is not None and len(labels.labelled) >= 2
+    """It takes two classes to tell apart, a node to learn from and another to test on."""
+    return labels is not None and len(labels.labelled) >= 2 and _classes_used(labels) >= 2
 
 
 def require_labels(labels: Labels | None) -> Labels:
-    if not can_score(labels):
-        raise InputError("F1 needs at least two labelled nodes. Add a label file to the graph.")
+    if labels is None or len(labels.labelled) < 2:
+        raise InputError(
+            "This needs at least two labelled nodes. Add a label file to the graph, or judge it by "
+            "link prediction with evaluate_links."
+        )
     return labels
+
+
+def require_classes(labels: Labels | None) -> Labels:
+    """With one class every guess would be right, and mean nothing."""
+    if labels and _classes_used(labels) == 1:
+        raise InputError(
+            "Two classes are needed, and the labelled nodes have only one. Label some nodes of "
+            "another class, or list the nodes most like the marked ones with similar(basket=...)."
+        )
+    return require_labels(labels)
+
+
+def usual_fraction(labels: Labels | None) -> float:
+    """The labelled share wherever none is named: the paper's 10%, or half where that is too few.
+
+    Too few is under 100 nodes, and also under five nodes a class.
+    """
+    labels = require_classes(labels)
+    return 0.1 if len(labels.labelled) >= min(1_000, 50 * _classes_used(labels)) else 0.5
+
+
+def _classes_used(labels: Labels) -> int:
+    return int(np.count_nonzero(labels.sizes))
 
 
 def check_fraction(fraction: object) -> float:

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from deepwalk_viz.display import facts_html
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError, expect_table
-from deepwalk_viz.evaluation.methods import score_baseline
+from deepwalk_viz.evaluation.methods import JOINED, METHODS, score_baseline
 from deepwalk_viz.evaluation.protocol import percent
-from deepwalk_viz.evaluation.scoring import Split, require_labels
+from deepwalk_viz.evaluation.scoring import Split, check_fraction, require_labels
 from deepwalk_viz.graph import Graph, check_graph
 
 Outcome = Literal["better", "level", "worse", "no signal"]
@@ -50,38 +50,75 @@ def compare(ours: ArrayLike, theirs: ArrayLike, nodes: int) -> tuple[Outcome, fl
 
 
 def verdict(scores: pd.DataFrame, graph: Graph, fraction: float | None = None) -> Verdict:
-    """Judge DeepWalk against wvRN by Micro-F1, from the table that `evaluate` gives.
+    """Judge DeepWalk by Micro-F1 against the strongest baseline that was run, allowing for noise.
 
-    Without a `fraction`, the smallest labelled share in the table is taken.
+    Parameters
+    ----------
+    scores : DataFrame
+        The table that `evaluate` gives.
+    graph : Graph
+        The graph that was scored.
+    fraction : float, optional
+        The labelled share to judge at; by default, the smallest in the table.
+
+    Returns
+    -------
+    Verdict
+        `outcome` is "better", "level", "worse" or "no signal". `sentence` names the baseline and
+        gives the figures, and also those of any `features`.
+
+    Examples
+    --------
+    >>> import deepwalk_viz as dw
+    >>> graph = dw.load_sample("karate")
+    >>> scores = dw.evaluate(dw.embed(graph), baselines=["degree"])
+    >>> dw.verdict(scores, graph)  # doctest: +ELLIPSIS
+    With 50% of the labels known, DeepWalk is better than a classifier on degree alone: ...
     """
     expect_table(scores, "evaluate", "method", "fraction", "repeat", "micro_f1")
-    check_graph(graph)
-    fraction = scores.fraction.min() if fraction is None else fraction
-    table = scores[np.isclose(scores.fraction, fraction)].pivot_table(
-        "micro_f1", "repeat", "method"
-    )
-    if not {"deepwalk", "wvrn"} <= set(table):
-        raise InputError(f"A verdict needs scores of deepwalk and wvrn at {percent(fraction)}.")
-    ours, theirs = table[["deepwalk", "wvrn"]].dropna().to_numpy().T
-    rows = require_labels(graph.labels).labelled
+    rows = require_labels(check_graph(graph).labels).labelled
+    fraction = scores.fraction.min() if fraction is None else check_fraction(fraction)
+    at_share = scores[np.isclose(scores.fraction, fraction)]
+    table = at_share.pivot_table("micro_f1", "repeat", "method", sort=False).dropna()
+    baselines = [name for name in METHODS if name in table and name != "deepwalk"]
+    if "deepwalk" not in table or not baselines:
+        raise InputError(
+            f"A verdict needs DeepWalk's and a baseline's scores at {percent(fraction)}."
+        )
+    means = table.mean()
+    strongest = means[baselines].idxmax()
+    rival = METHODS[strongest].phrase or METHODS[strongest].title
     # Given every label: from a few, the majority falls below chance, and anything would beat it.
     chance = score_baseline("majority", graph, Split(rows, rows)).micro
-    given = f"With {percent(fraction)} of the labels known"
-    figures = f"Micro-F1 {ours.mean():.1%} against {theirs.mean():.1%}"
 
-    if all(compare(method, chance, len(rows))[0] != "better" for method in (ours, theirs)):
-        return Verdict(
-            "no signal",
-            f"{given}, there is no useful signal: neither DeepWalk (Micro-F1 {ours.mean():.1%}) "
-            f"nor asking the neighbours ({theirs.mean():.1%}) clearly beats always guessing the "
-            f"most common class ({chance:.1%}).",
+    outcome, noise = compare(table.deepwalk, table[strongest], len(rows))
+    if any(
+        compare(table[name], chance, len(rows))[0] == "better" for name in ("deepwalk", strongest)
+    ):
+        rival += f", the strongest of {len(baselines)} baselines" * (len(baselines) > 1)
+        finding = (
+            f"DeepWalk is {WORDS[outcome]} {rival}: Micro-F1 {means.deepwalk:.1%} against "
+            f"{means[strongest]:.1%}, where noise can explain {100 * noise:.1f} points."
         )
-    outcome, noise = compare(ours, theirs, len(rows))
-    return Verdict(
-        outcome,
-        f"{given}, DeepWalk is {WORDS[outcome]} asking the neighbours: {figures}, "
-        f"where noise can explain {100 * noise:.1f} points.",
+    else:
+        outcome, who = "no signal", f"DeepWalk (Micro-F1 {means.deepwalk:.1%})"
+        if strongest == "majority":
+            who = f"{who} does not clearly beat"
+        else:
+            who = f"neither {who} nor {rival} ({means[strongest]:.1%}) clearly beats"
+        finding = f"there is no useful signal: {who} {METHODS['majority'].phrase} ({chance:.1%})."
+
+    def against_ours(name: str) -> str:
+        return f"{means[name]:.1%}, {WORDS[compare(table[name], table.deepwalk, len(rows))[0]]}"
+
+    others = (
+        f"“{name}” scores {against_ours(name)} DeepWalk; the two joined score "
+        f"{against_ours(JOINED + name)} DeepWalk alone."
+        for name in table
+        if JOINED + name in table
     )
+    given = f"With {percent(fraction)} of the labels known,"
+    return Verdict(outcome, " ".join([given, finding, *others]))
 
 
 def compare_runs(

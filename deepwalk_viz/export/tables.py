@@ -7,7 +7,7 @@ import pandas as pd
 
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.evaluation.predictions import likely_classes, predict
+from deepwalk_viz.evaluation.predictions import likely_classes, predict_nodes
 from deepwalk_viz.evaluation.scoring import can_score
 from deepwalk_viz.explore.projection import project
 
@@ -47,7 +47,7 @@ def result_table(
     """
     table = node_table(embedding)
     wanted = predictions and can_score(embedding.graph.labels)
-    predicted = likely_classes(predict(embedding)) if wanted else None
+    predicted = likely_classes(predict_nodes(embedding)) if wanted else None
     table.insert(
         table.columns.get_loc("trained"), "prediction", pd.Series(predicted, table.index, "str")
     )
@@ -77,16 +77,13 @@ def region_table(
 
 
 def filled_in(embedding: Embedding, predictions: pd.DataFrame) -> pd.DataFrame:
-    """A table to hand on: each node's known class, or else its guess from `predict`.
+    """A table to hand on, from `predict`'s: each node's known class, or else its guess.
 
     A node that no path joins to a labelled one has nothing to be guessed from, and stays empty.
     """
-    known, component = predictions.label.notna(), embedding.graph.components
-    guessed = ~known & np.isin(component, component[known])
-    table = node_table(embedding)[["id", "name"] if embedding.graph.names else ["id"]]
-    classes = predictions.label.fillna(likely_classes(predictions).where(guessed))
-    return table.assign(
-        label=classes,
-        basis=np.select([known, guessed], ["known", "guessed"], "no path to a labelled node"),
+    guessed = predictions.basis == "guessed"
+    return predictions.filter(["id", "side", "name"]).assign(
+        label=predictions.label.fillna(likely_classes(predictions).where(guessed)),
+        basis=predictions.basis,
         confidence=predictions.confidence.where(guessed).round(2),
     )

@@ -6,8 +6,15 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from deepwalk_viz.evaluation.methods import score_baseline
-from deepwalk_viz.evaluation.scoring import F1, Split, can_score, make_split, score_vectors
+from deepwalk_viz.evaluation.methods import DEFAULT_BASELINES, score_baseline
+from deepwalk_viz.evaluation.scoring import (
+    F1,
+    Split,
+    can_score,
+    make_split,
+    score_vectors,
+    usual_fraction,
+)
 from deepwalk_viz.graph import Graph, sample_rows
 from deepwalk_viz.labels import Labels
 
@@ -20,9 +27,7 @@ class LiveSubset:
         self.plotted = sample_rows(np.flatnonzero(graph.degrees), MAX_POINTS)
         self.split: Split | None = None
         if can_score(graph.labels):
-            # The paper's 10% to learn from, or half where that would be too few to mean anything.
-            share = 0.1 if len(graph.labels.labelled) >= 1_000 else 0.5
-            train, test = make_split(graph.labels, share)
+            train, test = make_split(graph.labels, usual_fraction(graph.labels))  # evaluate's first
             self.split = Split(
                 sample_rows(train, MAX_TRAINING_NODES), sample_rows(test, MAX_TEST_NODES)
             )
@@ -44,8 +49,9 @@ class LiveSubset:
 
                 self.communities = detect_communities(graph)
             elif self.split:
-                names = ("majority", "wvrn")
-                self.baselines = {name: score_baseline(name, graph, self.split) for name in names}
+                self.baselines = {
+                    name: score_baseline(name, graph, self.split) for name in DEFAULT_BASELINES
+                }
             self.filled = True
 
     def to_plot(self, kept_vectors: np.ndarray) -> np.ndarray:

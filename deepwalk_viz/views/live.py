@@ -26,6 +26,7 @@ MEASURE_HELP = {
 USUAL_DIMENSIONS = (2, 3, 4, 8, 16, 32, 48, 64, 96, 128, 192, 256, 384, 512)
 BASELINES = {
     "wvrn": ("Neighbour vote", theme.CONTRAST, "dash"),
+    "degree": ("Degree alone", "#B5566A", "dashdot"),
     "majority": ("Majority", theme.MUTED, "dot"),
 }
 
@@ -112,7 +113,9 @@ def score_figure(live: LiveRun, previous: LiveRun | None = None) -> dict[str, An
     has the same traces, some perhaps empty, so that it can be updated in place.
     """
     longest = max(run.params.walks_per_node for run in (live, previous) if run)
-    baselines, curves = live.subset.baselines, []
+    baselines, curves = dict(live.subset.baselines), []
+    if baselines and max(baselines, key=baselines.__getitem__) != "degree":
+        del baselines["degree"]  # it earns a line only where it is the one to beat
     for name, (label, color, dash) in BASELINES.items():
         level = [(x, baselines[name]) for x in (0.0, longest) if name in baselines]
         curves.append((label, level, "lines", {"color": color, "width": 1.5, "dash": dash}))

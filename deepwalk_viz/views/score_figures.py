@@ -1,11 +1,13 @@
 """Charts of how well a run scores."""
 
+from itertools import cycle
+
 import pandas as pd
 import plotly.graph_objects as go
 
 from deepwalk_viz.errors import expect_table
 from deepwalk_viz.evaluation.links import LINK_METHODS
-from deepwalk_viz.evaluation.methods import METHODS
+from deepwalk_viz.evaluation.methods import title_of
 from deepwalk_viz.evaluation.scoring import METRICS
 from deepwalk_viz.params import one_of
 from deepwalk_viz.views import theme
@@ -15,11 +17,18 @@ STYLES = {
     "deepwalk": (theme.ACCENT, "solid", "circle"),
     "majority": (theme.MUTED, "dot", "line-ns"),
     "wvrn": (theme.CONTRAST, "solid", "square"),
+    "degree": ("#B5566A", "dashdot", "x"),
     "spectral": ("#009E73", "dash", "diamond"),
     "modularity": ("#CC79A7", "dash", "triangle-up"),
     "edge_cluster": ("#56B4E9", "dash", "triangle-down"),
     "netmf": ("#B59A00", "dashdot", "star"),
 }
+# For any other method, in turn. A user's features come in pairs: alone, and joined to ours.
+SPARE_STYLES = [
+    (color, dash, symbol + fill)
+    for color, symbol in (("#12A5B0", "hexagon"), ("#E0457B", "cross"), ("#7A9A01", "pentagon"))
+    for dash, fill in (("longdash", "-open"), ("solid", ""))
+]
 MAX_BARS = 40
 
 
@@ -72,16 +81,19 @@ def score_curves(scores: pd.DataFrame, metric: str = "micro_f1") -> go.Figure:
         hovermode="x unified",
         showlegend=True,
     )
+    spare = cycle(SPARE_STYLES)
     for name, rows in scores.groupby("method", sort=False):
-        width, title = 3.5 if name == "deepwalk" else 1.8, METHODS[name].title
-        add_curve(figure, rows.groupby("fraction")[metric], title, STYLES[name], width)
+        style, width = STYLES.get(name) or next(spare), 3.5 if name == "deepwalk" else 1.8
+        title = theme.shortened(title_of(name), 30)
+        add_curve(figure, rows.groupby("fraction")[metric], title, style, width)
     figure.update_traces(zorder=1, selector={"name": "DeepWalk"})
     means = scores.groupby(["method", "fraction"])[metric].mean()
-    rest = means.drop("majority", errors="ignore")
-    far = max(0.3, 2 * (rest.max() - rest.min()))
-    if "majority" in means and rest.min() - means["majority"].max() > far:
-        # So far below that it would squeeze the others into one line. A click brings it back.
-        figure.update_traces(visible="legendonly", selector={"legendgroup": "Majority"})
+    # Baselines so far below would squeeze the others into one line. A click brings them back.
+    weak = [name for name in ("majority", "degree") if name in means]
+    rest = means.drop(weak)
+    for name in weak:
+        if rest.min() - means[name].max() > max(0.3, 2 * (rest.max() - rest.min())):
+            figure.update_traces(visible="legendonly", selector={"legendgroup": title_of(name)})
     return figure
 
 

@@ -101,7 +101,7 @@ def test_netmf_on_blogcatalog(datasets):
     assert np.mean([row["micro_f1"] for row in rows]) >= 0.38
 
 
-@pytest.mark.parametrize("name", BASELINES[1:])
+@pytest.mark.parametrize("name", sorted({*BASELINES} - {"majority", "degree"}))
 def test_a_baseline_finds_communities_but_not_shuffled_labels(blocks, relabel, name):
     def micro(graph):
         return np.mean([row["micro_f1"] for row in method_scores(name, graph, Params(), [0.5], 3)])
@@ -119,7 +119,7 @@ def test_every_method_copes_with_tiny_graphs(make_graph, edges, kind, isolated):
     network.add_nodes_from(isolated)
     graph = make_graph(network, np.arange(len(network)) % 2)
     scores = dw.evaluate(dw.embed(graph, walks_per_node=2), [0.1, 0.9], 2, BASELINES)
-    assert len(scores) == 28
+    assert len(scores) == 32
     assert scores.micro_f1.between(0, 1).all() and scores.macro_f1.between(0, 1).all()
 
 

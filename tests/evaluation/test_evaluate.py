@@ -13,6 +13,7 @@ from deepwalk_viz.evaluation.predictions import by_confidence, predict, trust
 from deepwalk_viz.evaluation.protocol import method_scores
 from deepwalk_viz.evaluation.verdict import compare_runs, verdict
 from deepwalk_viz.export.tables import filled_in
+from deepwalk_viz.live.subset import LiveSubset
 from deepwalk_viz.views import score_figures
 
 QUICK = {"window": 5, "dimensions": 16, "walks_per_node": 10, "walk_length": 20}
@@ -22,7 +23,7 @@ def test_the_table(run):
     scores = dw.evaluate(run, [0.1, 0.5], 3)
     assert list(scores) == ["method", "fraction", "repeat", "micro_f1", "macro_f1"]
     means = scores.groupby("method").micro_f1.mean()
-    assert len(scores) == 18 and means.deepwalk > 0.85 and means.majority < 0.26
+    assert len(scores) == 24 and means.deepwalk > 0.85 and means.majority < 0.26
     assert scores.equals(dw.evaluate(run, np.array([0.1, 0.5, 0.5]), 3))
     assert not scores.equals(dw.evaluate(run, [0.1, 0.5], 3, seed=1))
 
@@ -92,6 +93,56 @@ def test_the_verdict_allows_for_noise(blocks, ours, outcome):
     columns = {"method": ["deepwalk"] * 3 + ["wvrn"] * 3, "repeat": [0, 1, 2] * 2, "fraction": 0.1}
     scores = pd.DataFrame(columns | {"micro_f1": ours + [0.7] * 3})
     assert verdict(scores, blocks).outcome == outcome
+
+
+def test_the_verdict_names_the_strongest_baseline(make_graph):
+    network = nx.barabasi_albert_graph(400, 3, seed=0)
+    degrees = np.array([degree for _, degree in network.degree])
+    embedding = dw.embed(make_graph(network, np.digitize(degrees, [4, 7])), **QUICK)
+    scores = dw.evaluate(embedding, repeats=3)
+    found, theirs = verdict(scores, embedding.graph), scores[scores.method == "degree"].micro_f1
+    assert found.outcome == "worse" and theirs.mean() > 0.8
+    assert re.search(f"degree alone.* against {theirs.mean():.1%}", found._repr_html_())
+    assert "degree" not in verdict(scores[scores.method != "degree"], embedding.graph).sentence
+
+
+def test_degree_beats_deepwalk_on_the_airports(datasets):
+    graph = dw.load_sample("airports")
+    scores = dw.evaluate(dw.embed(graph, walks_per_node=20))
+    assert "worse than a classifier on degree alone" in verdict(scores, graph).sentence
+
+
+@pytest.mark.parametrize(("classes", "share"), [(4, 0.1), (12, 0.5)])
+def test_the_playground_scores_the_first_split_of_evaluate(run, make_graph, classes, share):
+    network = nx.from_scipy_sparse_array(run.graph.adjacency)
+    embedding = replace(run, graph=make_graph(network, np.arange(240) * classes // 240))
+    first = dw.evaluate(embedding, repeats=1).set_index("method")
+    subset = LiveSubset(embedding.graph)
+    subset.fill(embedding.graph)
+    live = {"deepwalk": subset.score(run.vectors[subset.kept]), **subset.baselines}
+    assert {name: f1.micro for name, f1 in live.items()} == first.micro_f1.to_dict()
+    assert set(first.fraction) == {share}
+
+
+@pytest.mark.parametrize("function", [dw.evaluate, dw.predict, dw.break_down, dw.audit])
+def test_one_class_is_not_a_perfect_score(run, relabel, function):
+    marked = relabel(run.graph, run.graph.labels.matrix.toarray() & [True, False, False, False])
+    with pytest.raises(dw.InputError, match=r"Two classes are needed.*similar"):
+        function(replace(run, graph=marked))
+
+
+def test_only_the_labelled_side_is_predicted_and_absent_people_get_a_row():
+    edges = "user,movie\n1,1\n2,1\n3,2\n4,2\n5,2\n5,3\n2,3\n"
+    labels = "user,plan\n1,free\n2,free\n3,paid\n4,paid\n8,paid\n9,\n"
+    embedding = dw.embed(dw.read_graph(edges, labels, two_mode=True), dimensions=4)
+    table = predict(embedding)
+    assert table.id.tolist() == list("1234589") and set(table.side) == {"user"}
+    assert table.basis.tolist() == [*["known"] * 4, "guessed", *["in no edge"] * 2]
+    assert table.predicted.notna().tolist() == [True] * 5 + [False] * 2
+    assert filled_in(embedding, table).label.notna().tolist() == [True] * 6 + [False]
+    assert by_confidence(table).guesses.sum() == 1 and "the 4 labelled" in trust(table)
+    frame = embedding.to_frame()
+    assert (frame.prediction.notna() == (frame.side == "user")).all()
 
 
 def test_another_seed_is_never_an_improvement(run):

@@ -33,7 +33,7 @@ def sweep(
     grid: Mapping[str, Iterable[int]],
     seeds: int | Iterable[int] = 3,
     *,
-    fractions: Iterable[float] | float = (0.1,),
+    fractions: Iterable[float] | float | None = None,
     repeats: int = 3,
     scheduler: str | None = None,
     folder: str | Path | None = None,
@@ -57,7 +57,7 @@ def sweep(
         raise InputError("A sweep takes a list of labelled shares, such as fractions=[0.1].")
     trials = plan_trials(grid, seeds, make_params(**settings))
     protocol = Protocol(
-        check_fractions(fractions), whole_number("repeats", repeats, 1, MAX_REPEATS)
+        check_fractions(fractions, graph), whole_number("repeats", repeats, 1, MAX_REPEATS)
     )
     rows = sweep_rows(graph, trials, protocol, scheduler=scheduler, folder=folder)
     total = len(trials) * len(protocol.fractions)

@@ -6,8 +6,12 @@ import streamlit as st
 
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.evaluation.breakdown import fair_fraction
-from deepwalk_viz.evaluation.methods import METHODS, check_method_fits, method_cost
+from deepwalk_viz.evaluation.methods import (
+    DEFAULT_BASELINES,
+    METHODS,
+    check_method_fits,
+    method_cost,
+)
 from deepwalk_viz.evaluation.protocol import (
     PAPER_FRACTIONS,
     audit,
@@ -15,6 +19,7 @@ from deepwalk_viz.evaluation.protocol import (
     method_scores,
     percent,
 )
+from deepwalk_viz.evaluation.scoring import usual_fraction
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.live.jobs import Work
 from deepwalk_viz.params import Params
@@ -55,7 +60,7 @@ def protocol(run: Embedding) -> tuple[tuple[float, ...], float, int]:
     with st.expander("Protocol"):
         span = st.radio("Labels known", SHARES, horizontal=True, **remembered("shares"))
         fractions = SHARES[span]
-        usual = fractions.index(min(fair_fraction(run.graph), fractions[-1]))
+        usual = fractions.index(min(usual_fraction(run.graph.labels), fractions[-1]))
         fraction = st.selectbox("Verdict at", fractions, usual, percent, **remembered(span))
         usual = REPEATS.index(usual_repeats(run))
         repeats = st.radio("Random splits", REPEATS, usual, horizontal=True, **remembered("splits"))
@@ -75,7 +80,9 @@ def chosen_jobs(run: Embedding, fractions: tuple[float, ...], repeats: int) -> d
             st.caption(plain(str(error).removesuffix(" Leave it out.")))
             continue
         cheap = cost.seconds <= UNASKED_SECONDS
-        usual = bool(method.votes) or (cheap and name != "netmf") or latest_job(kind) is not None
+        usual = (
+            name in DEFAULT_BASELINES or (cheap and name != "netmf") or latest_job(kind) is not None
+        )
         price = "" if cheap else f" :gray[about {duration(cost.seconds)}]"
         wanted = name == "deepwalk" or st.checkbox(
             method.title + ", ask the neighbours" * (name == "wvrn") + price,

@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from deepwalk_viz.embedding import Embedding
-from deepwalk_viz.evaluation.predictions import predict
+from deepwalk_viz.evaluation.predictions import predict_nodes
 from deepwalk_viz.evaluation.scoring import can_score
 from deepwalk_viz.explore import umap_process
 from deepwalk_viz.explore.communities import detect_communities
@@ -146,7 +146,7 @@ def show_faithfulness(run: Embedding, picture: Picture) -> None:
 def predictions_of(run: Embedding) -> pd.DataFrame | None:
     if not can_score(run.graph.labels):
         return None
-    return job_result(("predictions", run), lambda _: predict(run), "Predicting classes")
+    return job_result(("predictions", run), lambda _: predict_nodes(run), "Predicting classes")
 
 
 def colour_control(graph: Graph) -> str:

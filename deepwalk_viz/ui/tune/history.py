@@ -6,9 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from deepwalk_viz.embedding import Embedding
-from deepwalk_viz.evaluation.breakdown import fair_fraction
 from deepwalk_viz.evaluation.protocol import method_scores
-from deepwalk_viz.evaluation.scoring import METRICS, can_score
+from deepwalk_viz.evaluation.scoring import METRICS, can_score, usual_fraction
 from deepwalk_viz.evaluation.verdict import compare_runs
 from deepwalk_viz.params import PARAMETERS
 from deepwalk_viz.ui import shell, state
@@ -52,7 +51,7 @@ def _side_by_side(runs: list[Embedding]) -> None:
 
 def _score(run: Embedding) -> None:
     if run not in _scores and can_score(run.graph.labels):
-        fractions = [fair_fraction(run.graph)]
+        fractions = [usual_fraction(run.graph.labels)]
         rows = method_scores(
             "deepwalk", run.graph, run.params, fractions, SPLITS, vectors=run.vectors
         )

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from deepwalk_viz.evaluation.breakdown import fair_fraction
+from deepwalk_viz.evaluation.scoring import usual_fraction
 from deepwalk_viz.evaluation.tuning.search import Finding, search
 from deepwalk_viz.live.jobs import Task
 from deepwalk_viz.params import Params
@@ -33,7 +33,7 @@ def find_settings() -> Finding | None:
             task.on_progress((time.monotonic() - began) / budget)
             return task.should_stop()
 
-        return search(graph, current, budget, fair_fraction(graph), should_stop=stop)
+        return search(graph, current, budget, usual_fraction(graph.labels), should_stop=stop)
 
     if pressed:  # always anew: it goes on from the trials that are known
         jobs.submit(("search", graph, current, budget, time.monotonic()), work)
