@@ -1,6 +1,12 @@
+import os
+import shlex
+import shutil
 import subprocess
 import sys
+from functools import partial
+from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -22,29 +28,26 @@ def elsewhere(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
 
 
+@pytest.fixture
+def saved():
+    embedding = dw.embed(dw.read_graph(EDGES, LABELS), dimensions=8, walks_per_node=20)
+    embedding.save("run.npz")
+    return embedding
+
+
+@pytest.fixture
+def no_training(monkeypatch):
+    for name in ("embed", "sweep"):
+        monkeypatch.setattr(dw, name, lambda *_, **__: pytest.fail("It trained"))
+
+
 def run(*words):
     return CliRunner().invoke(main, words, catch_exceptions=False)
 
 
 def test_embed_gives_the_librarys_vectors():
-    result = run(
-        "embed",
-        EDGES,
-        "--labels",
-        LABELS,
-        "-o",
-        "out.csv",
-        "-w",
-        "3",
-        "-d",
-        "4",
-        "-g",
-        "5",
-        "-t",
-        "6",
-        "--seed",
-        "7",
-    )
+    flags = shlex.split("-o out.csv -w 3 -d 4 -g 5 -t 6 --seed 7")
+    result = run("embed", EDGES, "--labels", LABELS, *flags)
     assert "Training: 100%" in result.stderr
     expected = dw.embed(
         dw.read_graph(EDGES), window=3, dimensions=4, walks_per_node=5, walk_length=6, seed=7
@@ -72,20 +75,8 @@ def test_names_cannot_steer_the_terminal(tmp_path):
 
 
 def test_sweep_scores_the_grid():
-    result = run(
-        "sweep",
-        EDGES,
-        "--labels",
-        LABELS,
-        "-d",
-        "4,8",
-        "-g",
-        "5",
-        "--seeds",
-        "2",
-        "-o",
-        "trials.csv",
-    )
+    flags = shlex.split("-d 4,8 -g 5 --seeds 2 -o trials.csv")
+    result = run("sweep", EDGES, "--labels", LABELS, *flags)
     trials = pd.read_csv("trials.csv")
     assert trials["dimensions"].tolist() == [4, 4, 8, 8]
     assert str(round(trials["micro_f1"][:2].mean(), 3)) in result.stdout
@@ -120,10 +111,139 @@ def test_faults_are_told_plainly(words, cause):
     assert cause in result.stderr
 
 
-def test_the_input_is_never_overwritten(tmp_path):
-    (tmp_path / "edges.csv").write_text("1,2\n2,3\n")
-    assert run("embed", "edges.csv", "-o", "./edges.csv").exit_code == 1
-    assert (tmp_path / "edges.csv").read_text() == "1,2\n2,3\n"
+@pytest.mark.parametrize(
+    "line",
+    [
+        "embed edges.csv -o ./edges.csv",
+        "embed edges.csv -o soft.csv",
+        "embed soft.csv -o edges.csv",
+        "embed edges.csv -o hard.csv",
+        "embed edges.csv --labels club.metadata.tsv -o club.tsv",
+        "predict edges.csv --labels=~/l.csv -o ~/l.csv",
+        "predict edges.csv --labels=~/l.csv -o l.csv",
+        "sweep edges.csv --labels l.csv -d 2 --output=~/l.csv",
+        "export run.npz -o run.npz",
+        "update run.npz edges.csv -o run.npz",
+        "update run.npz edges.csv -o edges.csv",
+        "reproduce flickr --file l.csv -o l.csv",
+    ],
+)
+def test_no_input_is_overwritten(line, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in ("edges.csv", "l.csv", "club.metadata.tsv", "run.npz"):
+        Path(name).write_text("1,2\n2,3\n")
+    Path("soft.csv").symlink_to("edges.csv")
+    Path("hard.csv").hardlink_to("edges.csv")
+    result = run(*line.split())
+    assert result.exit_code == 1 and "one of the input files" in result.stderr
+    assert {path.read_text() for path in tmp_path.iterdir()} == {"1,2\n2,3\n"}
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (("embed", EDGES, "-o", "out.xlsx"), "need labelled nodes"),
+        (("embed", EDGES, "-o", "x" * 300 + ".csv"), "name too long"),
+        (("embed", EDGES, "-o", "~nobody-at-all/out.csv"), "Could not write"),
+        (("embed", EDGES, "-o", "out.csv", "-q", "0"), "q must be"),
+        (("predict", EDGES, "--labels", LABELS, "-o", "out.txt"), ".xlsx"),
+        (("sweep", EDGES, "--labels", LABELS, "-d", "4", "-o", "out.json"), ".xlsx"),
+        (("export", EDGES, "-o", "out.csv"), "embed GRAPH -o run.npz"),
+    ],
+)
+def test_faults_are_found_before_training(words, cause, no_training):
+    result = run(*words)
+    assert result.exit_code == 1 and cause in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "read"),
+    [
+        ("t.xlsx", partial(pd.read_excel, engine="openpyxl")),
+        ("t.parquet", pd.read_parquet),
+        ("t.TSV", pd.read_table),
+    ],
+)
+def test_a_table_takes_the_format_of_its_suffix(name, read):
+    run("sweep", EDGES, "--labels", LABELS, "-d", "4,8", "-g", "1", "--seeds", "1", "-o", name)
+    assert read(name)["dimensions"].tolist() == [4, 8]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_printing_never_fails():
+    code = f"""
+from deepwalk_viz.cli import main
+main(["inspect", "γ.csv"], standalone_mode=False)
+import os
+for stream in (1, 2):
+    os.dup2(os.open("/dev/full", os.O_WRONLY), stream)
+main(["embed", {EDGES!r}, "-g", "1", "-o", "out.txt"])
+"""
+    Path("γ.csv").write_text("1,2\n2,3\n")
+    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    printed = subprocess.check_output([sys.executable, "-c", code], env=windows)
+    assert rb"\u03b3.csv" in printed
+    assert Path("out.txt").read_text().startswith("34 128")
+
+
+def test_real_numbers_are_flags_and_the_script_repeats_them():
+    flags = shlex.split("-p 0.5 -q 2 --learning-rate 0.05 --smoothing 1 -g 2 -d 4")
+    assert "; the paper's DeepWalk" in run("embed", EDGES, "-g", "2", "-o", "plain.npz").stderr
+    assert "not the paper's DeepWalk" in run("embed", EDGES, *flags, "-o", "run.npz").stderr
+    settings = {"p": 0.5, "q": 2, "learning_rate": 0.05, "smoothing": 1}
+    expected = dw.embed(dw.read_graph(EDGES), walks_per_node=2, dimensions=4, **settings)
+    assert np.array_equal(dw.load_embedding("run.npz").vectors, expected.vectors)
+    run("export", "run.npz", "-o", "again.py")
+    shutil.copy(EDGES, ".")
+    exec(Path("again.py").read_text(), names := {})
+    assert np.array_equal(names["embedding"].vectors, expected.vectors)
+
+
+def test_a_saved_run_is_exported_and_predicted_without_training(saved, no_training):
+    run("export", "run.npz", "-o", "out.parquet")
+    pd.testing.assert_frame_equal(pd.read_parquet("out.parquet"), saved.to_frame())
+    truth = pd.read_csv(LABELS)
+    truth[::2].to_csv("half.csv", index=False)
+    result = run("predict", "run.npz", "--labels", "half.csv", "-o", "out.csv")
+    assert "Saved 17 guesses" in result.stdout
+    assert (pd.read_csv("out.csv").label == truth.iloc[:, 1]).mean() > 0.9
+
+
+def test_update_places_the_newcomers(saved):
+    Path("new.csv").write_text("Ada,0\nAda,1\n")
+    run("update", "run.npz", "new.csv", "-o", "grown.npz")
+    expected = saved.update(dw.add_edges(saved.graph, "new.csv"))
+    grown = dw.load_embedding("grown.npz")
+    assert grown.nodes[-1] == "Ada" and np.array_equal(grown.vectors, expected.vectors)
+
+
+def test_two_mode_exports_give_own_ids_and_sides():
+    Path("seen.csv").write_text("user,film\n1,1\n1,2\n2,2\n")
+    run("embed", "seen.csv", "--two-mode", "-g", "1", "-o", "run.npz")
+    run("export", "run.npz", "-o", "out.csv")
+    table = pd.read_csv("out.csv")
+    assert sorted(zip(table.side, table.id, strict=True)) == [
+        (side, node) for side in ("film", "user") for node in (1, 2)
+    ]
+    run("export", "run.npz", "-o", "out.graphml")
+    nodes = nx.read_graphml("out.graphml").nodes
+    assert (nodes["film:2"]["side"], nodes["film:2"]["own_id"]) == ("film", "2")
+
+
+def test_a_doubt_is_one_line_on_stderr_in_every_command():
+    Path("e.csv").write_text("Ann,Bob\nANN,Cy\nBob,Cy\nCy,Dee\n")
+    Path("l.csv").write_text("id,team\nAnn,x\nANN,x\nBob,y\nCy,y\n")
+    for line in (
+        "inspect e.csv",
+        "embed e.csv -g 1 -o run.npz",
+        "predict e.csv --labels l.csv -g 1 -o out.csv",
+        "sweep e.csv --labels l.csv -g 1 --seeds 1 --fractions 0.5",
+        "export run.npz -o out.txt",
+    ):
+        result = run(*line.split())
+        [told] = [one for one in result.stderr.splitlines() if "'ANN'" in one]
+        assert told.startswith("Warning: ")
+        assert "--spelling ids" in told or "e.csv" not in line
 
 
 @pytest.mark.parametrize(
@@ -154,5 +274,5 @@ def test_predict_fills_in_the_missing_labels():
 
 
 def test_messages_name_flags_and_not_keywords():
-    assert "(--spelling ids)" in run("inspect", "Ann,Bob\nANN,Cy\n").stdout
+    assert "--spelling ids)" in run("inspect", "Ann,Bob\nANN,Cy\n").stdout
     assert "(--no-weights)" in run("inspect", "from,to,weight\na,b,-1\n").stderr

@@ -1,16 +1,54 @@
 """The `deepwalk-viz` command. Each subcommand imports what it needs, so that help is instant."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 import click
 
 import deepwalk_viz as dw
-from deepwalk_viz.cli.options import Numbers, graph_options, read, take_settings, training_options
-from deepwalk_viz.cli.output import Commands, check_output, resumable, save_table, say
+from deepwalk_viz.cli.options import (
+    Several,
+    export_options,
+    given,
+    graph_options,
+    is_saved_run,
+    open_run,
+    read,
+    reading_keywords,
+    reading_options,
+    run_options,
+    table_output,
+    take_settings,
+    training_options,
+)
+from deepwalk_viz.cli.output import (
+    Commands,
+    InputFile,
+    described,
+    flag,
+    resumable,
+    save_embedding,
+    saved_first,
+    say,
+    say_doubts,
+    say_report,
+)
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.files import atomic_write, cache_folder
-from deepwalk_viz.params import PARAMETERS, make_params, one_of
+from deepwalk_viz.params import PARAMETERS
+
+MEASURES = ["micro_f1", "macro_f1", "auc", "recall_at_10", "seconds"]
+
+fractions_option = click.option(
+    "--fractions",
+    type=Several(float),
+    help="Shares of the labelled nodes that the classifier sees. [default: 0.1; 0.5 if few]",
+)
+count_option = click.option("-n", "--count", default=10, show_default=True, help="For each node.")
+node_option = click.option(
+    "--node", "nodes", metavar="ID", multiple=True, help="Ask only about this id or name; repeat."
+)
+answer_output = table_output("Save it, in place of printing it")
 
 
 @click.group(
@@ -20,11 +58,17 @@ from deepwalk_viz.params import PARAMETERS, make_params, one_of
 )
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 serves a whole room.")
 @click.option("--port", type=click.IntRange(1, 65535), help="[default: the first free from 8501]")
+@click.option("--no-store", is_flag=True, help="Keep none of the app's graphs and runs on disk.")
 @click.version_option(package_name="deepwalk-viz")
 @click.pass_context
-def main(ctx: click.Context, host: str, port: int | None) -> None:
-    """Explore DeepWalk. With no command, open the app."""
+def main(ctx: click.Context, host: str, port: int | None, no_store: bool) -> None:
+    """Explore DeepWalk. With no command, open the app.
+
+    `embed GRAPH -o run.npz` trains once. The commands that take a RUN work from that file.
+    """
     if ctx.invoked_subcommand is None:
+        if no_store:
+            os.environ["DEEPWALK_VIZ_STORE"] = "off"
         from deepwalk_viz.ui.server import serve
 
         serve(host, port)
@@ -34,124 +78,156 @@ def main(ctx: click.Context, host: str, port: int | None) -> None:
 @graph_options
 def inspect(**options: Any) -> None:
     """Say how a graph file is read."""
-    say(read(**options).report)
+    say(read(**options).report.worded(flag))
 
 
 @main.command()
-@click.option("-o", "--output", type=Path, required=True, help="Its suffix names the format.")
-@click.option(
-    "--positions",
-    type=click.Choice(["pca", "umap"]),
-    default="pca",
-    show_default=True,
-    help="How x and y are made.",
-)
-@click.option(
-    "--predictions/--no-predictions", default=True, help="Whether tables predict classes."
-)
-@training_options(click.INT)
+@export_options
+@training_options()
 @graph_options
-def embed(output: Path, positions: str, predictions: bool, **options: Any) -> None:
+def embed(output: Path, positions: str | None, predictions: bool, **options: Any) -> None:
     """Train on a graph file and save the result.
 
-    The output may be a table (.csv, .parquet), word2vec text (.txt), the whole run (.npz), a graph
-    for Gephi (.graphml), a picture (.html), the TensorBoard Projector pair (.zip, .tsv), the walks
-    (.walks.txt), predictions (.xlsx) or a script that repeats the run (.py).
+    The output may be the whole run (.npz), a table (.csv, .parquet), word2vec text (.txt), a page
+    to explore (.html), a graph for Gephi (.graphml), the TensorBoard Projector pair (.zip, .tsv),
+    the walks (.walks.txt), predictions (.xlsx) or a script that repeats the run (.py).
     """
-    from deepwalk_viz.export.formats import format_of
+    from deepwalk_viz.export.formats import check_format, format_of
 
     settings = take_settings(options)
-    make_params(**settings)  # fail before the slow parts
-    format_of(output)
-    check_output(output, options["graph"], options["labels"])
     graph = read(**options)
-    say(graph.report, err=True)
+    say_report(graph.report)
+    check_format(format_of(output), graph)
     embedding = dw.embed(graph, progress=True, **settings)
-    embedding.save(output, positions=positions, predictions=predictions)
-    say(f"Saved {len(graph):,} vectors ({embedding.params}) in {output}.", err=True)
+    save_embedding(embedding, output, positions=positions, predictions=predictions)
 
 
 @main.command()
-@click.option("-o", "--output", type=Path, required=True, help="An .xlsx or .csv file.")
-@training_options(click.INT)
+@export_options
+@run_options
+def export(output: Path, positions: str | None, predictions: bool, **options: Any) -> None:
+    """Save a run in another format, as embed would."""
+    save_embedding(open_run(**options), output, positions=positions, predictions=predictions)
+
+
+@main.command()
+@click.argument("run", type=InputFile())
+@click.argument("edges", type=InputFile())
+@export_options
+@click.option("--refine", is_flag=True, help="Let old nodes near a change go on learning.")
+@reading_options
+def update(
+    run: str,
+    edges: str,
+    output: Path,
+    positions: str | None,
+    predictions: bool,
+    refine: bool,
+    **options: Any,
+) -> None:
+    """Add edges to a run, and place the new nodes among the old.
+
+    The old vectors stay as they are, unless you pass --refine.
+    """
+    from deepwalk_viz.export.formats import check_format, format_of
+
+    before = open_run(run)
+    graph = dw.add_edges(before.graph, edges, **reading_keywords(**options))
+    say_doubts(graph.report, known=before.graph.report.doubts)
+    say_report(graph.report)
+    check_format(format_of(output), graph, updated=True)
+    after = before.update(graph, refine=refine)
+    save_embedding(after, output, positions=positions, predictions=predictions)
+
+
+@main.command()
+@table_output("A file for the table", required=True)
+@training_options()
 @graph_options
-def predict(output: Path, **options: Any) -> None:
-    """Guess the classes of the unlabelled nodes, and say how far to trust them."""
+def predict(output: Path, graph: str, **options: Any) -> None:
+    """Guess the classes of the unlabelled nodes, and say how far to trust them.
+
+    GRAPH may be a saved run. Its vectors are then used, unless you give training settings.
+    """
     from deepwalk_viz.evaluation.predictions import trust
     from deepwalk_viz.evaluation.scoring import require_labels
     from deepwalk_viz.export.tables import filled_in
-    from deepwalk_viz.export.writers import write_csv, write_excel
+    from deepwalk_viz.export.writers import check_rows, save_table
 
-    settings, writers = take_settings(options), {".xlsx": write_excel, ".csv": write_csv}
-    one_of("The output's suffix", output.suffix.lower(), writers)
-    check_output(output, options["graph"], options["labels"])
-    graph = read(**options)
-    say(graph.report, err=True)
-    require_labels(graph.labels)
-    embedding = dw.embed(graph, progress=True, **settings)
+    settings = take_settings(options)
+    if is_saved_run(graph) and not settings:
+        embedding = open_run(graph, **options)
+    else:
+        source = read(graph, **options)
+        say_report(source.report)
+        require_labels(source.labels)
+        check_rows(output.suffix.lower(), len(source))
+        embedding = dw.embed(source, progress=True, **settings)
     predictions = dw.predict(embedding)
-    table = filled_in(embedding, predictions)
-    with atomic_write(output) as file:
-        writers[output.suffix.lower()](table, file)
+    save_table(table := filled_in(embedding, predictions), output)
+    say(f"Run: {described(embedding)}.", err=True)
     say(f"Saved {(table.basis == 'guessed').sum():,} guesses in {output}. {trust(predictions)}")
 
 
 @main.command()
-@click.option("-o", "--output", type=Path, help="A CSV file for every trial's scores.")
+@table_output("A file for every trial's scores")
 @click.option("--seeds", default=3, show_default=True, help="How many seeds of each setting.")
-@click.option(
-    "--fractions",
-    type=Numbers(click.FLOAT),
-    default="0.1",
-    show_default=True,
-    help="Shares of the labelled nodes that the classifier sees.",
-)
+@fractions_option
 @click.option("--budget", type=float, metavar="SECONDS", help="Search for good settings instead.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run the trials on this Dask cluster.")
 @click.option("--resume", type=Path, metavar="FOLDER", help="Keep finished trials here.")
-@training_options(Numbers(click.INT))
+@training_options(Several)
 @graph_options
 def sweep(
     output: Path | None,
     seeds: int,
-    fractions: list[float],
+    fractions: list[float] | None,
     budget: float | None,
     scheduler: str | None,
     resume: Path | None,
     **options: Any,
 ) -> None:
-    """Score every combination of the values given, as in: -d 16,64,128 -g 10,80
+    """Score every combination of the values given, as in: -d 16,64,128 -g 10,80 -q 0.5,2
 
     Stopped with Ctrl-C, the same command goes on from the trials that had finished.
     """
+    from deepwalk_viz.files import cache_folder
+
     settings = take_settings(options)
-    grid = {name: settings.pop(name) for name in PARAMETERS if name in settings}
-    if bool(grid) == (budget is not None):
+    grid = {name: values for name, values in settings.items() if isinstance(values, list)}
+    varied = [name for name, values in grid.items() if name in PARAMETERS or len(values) > 1]
+    if (budget is None and not grid) or (budget is not None and varied):
         raise InputError("Give either values to try, such as -d 16,64, or a --budget in seconds.")
-    check_output(output, options["graph"], options["labels"])
-    graph, shared = read(**options), {"scheduler": scheduler, "progress": True, **settings}
+    fixed = {name: value for name, value in settings.items() if name not in grid}
+    if budget is not None or varied:
+        fixed |= {name: grid.pop(name)[0] for name in grid.keys() - varied}
+    graph, shared = read(**options), {"scheduler": scheduler, "progress": True, **fixed}
     if budget is not None:
-        finding = dw.find_settings(graph, budget, fraction=fractions[0], **shared)
-        trials = finding.trials
-        click.echo(finding.sentence)
-    else:
-        folder = resume or cache_folder() / "sweeps"
-        with resumable():
-            trials = dw.sweep(graph, grid, seeds, fractions=fractions, folder=folder, **shared)
-        by_setting = trials.groupby([*grid, "fraction"])[["micro_f1", "macro_f1", "seconds"]]
-        click.echo(by_setting.agg(["mean", "std"]).round(3).reset_index().to_string(index=False))
-    save_table(trials, output)
+        share = given({"fraction": fractions and fractions[0]})
+        finding = dw.find_settings(graph, budget, **share, **shared)
+        with saved_first(finding.trials, output):
+            say(finding.sentence)
+        return
+    shared |= given({"fractions": fractions, "folder": resume or cache_folder() / "sweeps"})
+    with resumable():
+        trials = dw.sweep(graph, grid, seeds, **shared)
+    with saved_first(trials, output):
+        measures = trials.columns.intersection(MEASURES)
+        by_setting = trials.groupby([*grid, *trials.columns.intersection(["fraction"])])[measures]
+        say(by_setting.agg(["mean", "std"]).round(3).reset_index().to_string(index=False))
 
 
 @main.command()
 @click.argument("dataset", type=click.Choice(["blogcatalog", "flickr", "youtube"]))
-@click.option("--file", help="Your copy of the data set's .mat file; flickr and youtube need it.")
+@click.option(
+    "--file", type=InputFile(), help="Your copy of the .mat file; flickr and youtube need it."
+)
 @click.option("--download", is_flag=True, help="Fetch BlogCatalog if it is not on this computer.")
-@click.option("-o", "--output", type=Path, help="A CSV file for the figures.")
+@table_output("A file for the figures")
 @click.option("--repeats", default=10, show_default=True, help="Splits for each labelled share.")
-@click.option("--method", "methods", multiple=True, help="Only this method; may be repeated.")
+@click.option("--method", "methods", multiple=True, help="Only this method; repeat.")
 @click.option("--seed", default=0, show_default=True, help="Of the walks and of the splits.")
-@click.option("--workers", type=int, help="[default: the cores, up to 8]")
+@click.option("--workers", type=int, help="[default: chosen from the graph]")
 def reproduce(
     dataset: str, file: str | None, output: Path | None, methods: tuple[str, ...], **options: Any
 ) -> None:
@@ -161,8 +237,7 @@ def reproduce(
     """
     from deepwalk_viz.evaluation.reproduction import report
 
-    check_output(output, file)
     with resumable():
         table = dw.reproduce(dataset, file, methods=list(methods) or None, progress=True, **options)
-    say(report(dataset, table))
-    save_table(table, output)
+    with saved_first(table, output):
+        say(report(dataset, table))

@@ -1,28 +1,134 @@
-"""What a command prints and saves."""
+"""What a command prints and saves. Printing never fails, and saving never replaces an input."""
 
 import atexit
 import gc
-import re
+import os
+import shlex
+import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from deepwalk_viz.errors import KEYWORD_HINT, InputError
-from deepwalk_viz.files import atomic_write, check_writable
+from deepwalk_viz.errors import Hint, InputError, ReadingWarning
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from deepwalk_viz.embedding import Embedding
+    from deepwalk_viz.report import Report
+
+MAX_ROWS_IN_TERMINAL = 60
+_NEGATIONS = {"weight_column": "--no-weights", "label_column": "--no-labels"}
+
+
+class InputFile(click.ParamType):
+    """A file that the command reads, and so may not write."""
+
+    name = "file"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        ctx.meta.setdefault("inputs", []).append(value)
+        return value
+
+
+class OutputFile(click.ParamType):
+    """A table or an export, whose place and suffix are checked before any slow work."""
+
+    name = "file"
+
+    def __init__(self, table: bool = False) -> None:
+        self.table = table
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Path:
+        from deepwalk_viz.export import formats, writers
+        from deepwalk_viz.files import check_writable
+
+        files = [check_writable(value)]
+        if self.table:
+            writers.suffix_of(value, writers.TABLE_WRITERS)
+        else:
+            files = list(map(check_writable, formats.files_of(value, formats.format_of(value))))
+        ctx.meta["outputs"] = files
+        return Path(value)
+
+
+class Command(click.Command):
+    def invoke(self, ctx: click.Context) -> Any:
+        from deepwalk_viz.files import clean_termination
+
+        for output in ctx.meta.get("outputs", ()):
+            if any(_same_file(output, name) for name in ctx.meta.get("inputs", ())):
+                raise InputError(
+                    f"Saving would replace {output}, which is one of the input files. "
+                    "Choose another name for the output."
+                )
+        with clean_termination(), warnings.catch_warnings():
+            warnings.simplefilter("ignore", ReadingWarning)  # `say_doubts` words them with flags
+            warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}", err=True)
+            return super().invoke(ctx)
+
+
+def _same_file(path: Path, name: str) -> bool:
+    try:
+        return path.samefile(Path(name).expanduser())
+    except (OSError, RuntimeError, ValueError):  # one of them is not there
+        return False
 
 
 class Commands(click.Group):
+    command_class = Command
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        atexit.register(gc.freeze)  # a last collection of the imported modules outlasts a small job
+        with redirect_stdout(_Unfailing(sys.stdout)), redirect_stderr(_Unfailing(sys.stderr)):
+            return super().main(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
-        warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
-        atexit.register(gc.freeze)  # a last sweep of the imported modules outlasts a small job
         try:
             return super().invoke(ctx)
         except InputError as error:
-            raise click.ClickException(printable(KEYWORD_HINT.sub(flag, str(error)))) from error
+            preview = ("  " + " | ".join(row) for row in error.preview[:6])
+            message = "\n".join([error.worded(flag), *(line[:100] for line in preview)])
+        except BrokenPipeError:  # as after `| head`; click ends quietly
+            raise
+        except OSError as error:
+            message = f"{error.filename}: " * bool(error.filename) + f"{error.strerror or error}."
+        except MemoryError:
+            message = "There is not enough free memory for this."
+        raise click.ClickException(printable(message))
+
+
+class _Unfailing:
+    """A text stream that escapes what it cannot encode, and falls silent if it cannot write."""
+
+    def __init__(self, stream: TextIO | None) -> None:
+        self._stream = stream or open(os.devnull, "w")  # noqa: PTH123, SIM115
+        with suppress(AttributeError):
+            self._stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+
+    def write(self, text: str) -> int:
+        with self._or_silence():
+            self._stream.write(text)
+        return len(text)
+
+    def flush(self) -> None:
+        with self._or_silence():
+            self._stream.flush()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    @contextmanager
+    def _or_silence(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError:  # what is still buffered would fail again as Python exits
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
 
 
 def printable(text: str) -> str:
@@ -30,30 +136,74 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
-def flag(hint: re.Match[str]) -> str:
-    """The flag for a keyword that a message names."""
-    if hint[1] == "weight_column":
-        return " (--no-weights)"
-    value = hint[2].strip('"').removesuffix("True")
-    return f" (--{hint[1].replace('_', '-')} {value}".rstrip() + ")"
-
-
 def say(text: object, err: bool = False) -> None:
-    click.echo(printable(KEYWORD_HINT.sub(flag, str(text))), err=err)
+    print(printable(str(text)), file=sys.stderr if err else sys.stdout, flush=True)
 
 
-def check_output(output: Path | None, *inputs: str | None) -> None:
-    """Fail before the slow parts."""
-    if output is None or not (output := check_writable(output)).exists():
-        return
-    if any(name and Path(name).exists() and output.samefile(name) for name in inputs):
-        raise InputError(f"{output} is one of the input files. Choose another name for the output.")
+def flag(hint: Hint) -> str:
+    """A hint as the flags that would settle it."""
+    name = hint.keyword.replace("_", "-")
+
+    def spelt(value: str | bool) -> str:
+        if isinstance(value, bool):
+            return f"--{name}" if value else _NEGATIONS.get(hint.keyword, f"--no-{name}")
+        return f"--{name} {shlex.quote(value)}"
+
+    more = " or ..." * (len(hint.values) > 6)
+    return " or ".join(map(spelt, hint.values[:6])) + more or f"--{name}"
 
 
-def save_table(table: Any, output: Path | None) -> None:
+def say_doubts(report: "Report", known: tuple[str, ...] = ()) -> None:
+    for doubt in (doubt for doubt in report.doubts if doubt not in known):
+        say("Warning: " + doubt.worded(flag).replace("\n", r"\n"), err=True)
+
+
+def say_report(report: "Report") -> None:
+    """How the input was read, apart from the doubts, which reading has told already."""
+    say(replace(report, doubts=()).worded(flag), err=True)
+
+
+def described(embedding: "Embedding") -> str:
+    params = embedding.params
+    stopped = f", stopped at {embedding.progress:.0%}" * (embedding.progress < 1)
+    return f"{params}, seed {params.seed}{stopped}; {params.method}"
+
+
+def save_embedding(embedding: "Embedding", output: Path, **options: Any) -> None:
+    embedding.save(output, **{name: value for name, value in options.items() if value is not None})
+    say(f"Saved {len(embedding.nodes):,} vectors in {output} ({described(embedding)}).", err=True)
+
+
+@contextmanager
+def saved_first(table: "pd.DataFrame", output: Path | None) -> Iterator[None]:
+    """Save a table, if asked to, and then print. A failed save is told after the printing."""
+    from deepwalk_viz.export.writers import save_table
+
+    try:
+        if output:
+            save_table(table, output)
+    except InputError:
+        yield
+        raise
+    yield
+
+
+def answer(table: "pd.DataFrame", output: Path | None) -> None:
+    """Save a table; or else show it in a terminal, or write it as CSV into a pipe."""
+    from deepwalk_viz.export.writers import save_table, write_csv
+
     if output:
-        with atomic_write(output) as file:
-            table.to_csv(file, index=False)
+        save_table(table, output)
+        say(f"Saved {len(table):,} rows in {output}.", err=True)
+    elif sys.stdout.isatty():
+        say(table.head(MAX_ROWS_IN_TERMINAL).to_string(index=False, na_rep=""))
+        if len(table) > MAX_ROWS_IN_TERMINAL:
+            say(f"... of {len(table):,} rows. Save them all with -o.")
+    else:
+        write_csv(table, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+    if note := table.attrs.get("note"):
+        say(note, err=True)
 
 
 @contextmanager

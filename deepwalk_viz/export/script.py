@@ -17,6 +17,7 @@ def python_lines(embedding: Embedding) -> str:
         )
     settings = [f"{name}={value!r}" for name, value in asdict(embedding.params).items()]
     lines = ["import deepwalk_viz as dw", *_graph_lines(embedding.graph)]
+    lines.append(f"# This is {embedding.params.method}.".replace("α", "learning_rate"))
     if embedding.progress < 1:
         lines.append(
             f"# The run was stopped at {embedding.progress:.0%}. This one goes to the end."
