@@ -22,7 +22,7 @@ from deepwalk_viz.views import theme
 Data = dict[str, Any]
 
 _FOLDER = Path(__file__).with_name("web")
-_DRAWING = {"scatter": "scatter_drawing", "walk_player": "walk_drawing"}
+_IMPORTS = {"scatter": ("scatter_drawing", "scatter_saving"), "walk_player": ("walk_drawing",)}
 STYLE = (_FOLDER / "components.css").read_text(encoding="utf-8")
 _NAN = 65_535  # stands for a position that is not a number
 
@@ -31,7 +31,7 @@ _NAN = 65_535  # stands for a position that is not a number
 def module_source(name: str) -> str:
     """The ES module "scatter" or "walk_player", which exports `mount(element, data, emit)`."""
     # Hosts load a module from text, where a relative import has nothing to be relative to.
-    files = ("stage", _DRAWING[name], name)
+    files = ("stage", *_IMPORTS[name], name)
     source = "".join((_FOLDER / f"{file}.js").read_text(encoding="utf-8") for file in files)
     return re.sub(r"^import \{[^}]*\} from .*$", "", source, flags=re.MULTILINE)
 

@@ -47,16 +47,12 @@ def scatter_data(
     rows = np.arange(len(graph)) if rows is None else np.asarray(rows)
     if any(frame.positions.shape != (len(rows), 2) for frame in frames):
         raise ValueError(f"Each frame needs {len(rows)} x 2 positions, one pair a plotted row.")
-    if isinstance(color, Scale):
-        colors = _scale_part(color, rows)
-    else:
-        colors = class_part(color or graph.labels, rows)
     extent = np.concatenate([frame.positions for frame in frames]) if steady and frames else None
     parts: Data = {}
     return {
         "graph": graph.digest,
         "nodes": add_part(parts, node_part(graph, rows)),
-        "colors": add_part(parts, colors),
+        "colors": add_part(parts, color_part(graph, color, rows)),
         "frames": [add_part(parts, pack_positions(frame.positions, extent)) for frame in frames],
         "captions": [frame.caption for frame in frames],
         "highlight": [int(row) for row in highlight],
@@ -65,6 +61,19 @@ def scatter_data(
         "axes": axes,
         "parts": parts,
     }
+
+
+def color_part(graph: Graph, color: Labels | Scale | None, rows: np.ndarray) -> Data:
+    """The colours of these rows. One side of a two-mode graph is hollow: that without labels."""
+    if isinstance(color, Scale):
+        part = _scale_part(color, rows)
+    else:
+        part = class_part(color or graph.labels, rows)
+    if len(graph.side_names) < 2:
+        return part
+    solid = int(graph.side_codes[graph.on_labelled_side.argmax()])
+    sides = [graph.side_names[solid], graph.side_names[1 - solid]]
+    return part | {"sides": sides, "hollow": pack(graph.side_codes[rows] != solid, "u2")}
 
 
 def _scale_part(scale: Scale, rows: np.ndarray) -> Data:

@@ -20,8 +20,8 @@ SEQUENTIAL = ("#54439B", "#38649F", "#26878E", "#22A884", "#6CCB5A", "#D8D219")
 # Six of Okabe and Ito's colours, and four that stay apart from them in each kind of colour
 # blindness. No eye tells 39 colours apart, so every further ten classes take a new shape too.
 _COLORS = (
-    *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"),
-    *("#843C48", "#9C78FC", "#B4D89C", "#F0CC00"),
+    *("#0072B2", "#E69F00", "#CC79A7", "#009E73", "#56B4E9", "#D55E00"),
+    *("#9C78FC", "#843C48", "#B4D89C", "#F0CC00"),
 )
 _SYMBOLS = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross")
 _SHADES = (0.0, 0.2, -0.15, 0.1, -0.08, 0.28, -0.2)  # towards white, or towards black

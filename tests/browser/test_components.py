@@ -4,8 +4,10 @@ import io
 import sys
 from dataclasses import replace
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -65,6 +67,12 @@ def first_point(plot):
     """Where node 0 is in ROW: the leftmost blue."""
     x, y = pixels_of(plot, theme.class_color(0))
     return float(x.min() + 5), float(y.mean())
+
+
+def saved_svg(plot):
+    with plot.page.expect_download() as download:
+        plot.get_by_role("button", name="Save as SVG").click()
+    return ElementTree.parse(download.value.path()).getroot()
 
 
 def test_the_sentence_and_window_are_the_trainers(host):
@@ -173,23 +181,108 @@ def test_a_hundred_thousand_points_by_value_and_their_png(host):
     with plot.page.expect_download() as download:
         plot.get_by_role("button", name="Save as PNG").click()
     picture = Image.open(download.value.path())
-    assert picture.width == 698
+    assert picture.width == 3 * 698
     assert len(picture.getcolors(10**6)) > 1000
 
 
 def test_names_stay_text_and_nothing_overflows_a_phone(host):
     markup = "<img src=x onerror=alert(1)>"
-    labels = replace(KARATE.labels, classes=(markup, "b" * 300))
+    labels = replace(KARATE.labels, classes=(markup, "b\x00" * 150))
     graph = replace(KARATE, names=(markup,) * 34, labels=labels)
     page = host()
     page.add_style_tag(content="body > div { width: 300px !important }")
     player = mount(page, "walk_player", walk_player_data(graph, PARAMS, start=0))
     plot = mount(page, "scatter", scatter_data(graph, [Frame(ROW, markup)] * 2, note=markup))
     plot.locator("canvas").press("ArrowRight")
+    assert markup in [text.text for text in saved_svg(plot).iterfind(".//{*}text")]
+    plot.locator("canvas").press("ArrowRight")
     for root in (plot, player):
         expect(root.locator(".tip b")).to_have_text(markup)
         assert root.evaluate("root => root.scrollWidth <= root.clientWidth")
     assert page.locator("img").count() == 0
+
+
+def test_the_svg_holds_every_point_in_its_place_and_colour_with_the_key(host):
+    points = np.random.default_rng(0).random((34, 2))
+    figure = saved_svg(mount(host(), "scatter", scatter_data(KARATE, [Frame(points, "PCA")])))
+    dots = pd.DataFrame(dot.attrib for dot in figure.find(".//*[@class='points']"))
+    dots = dots.astype({"cx": float, "cy": float}).sort_values("cx")
+    order = points[:, 0].argsort()
+    assert np.corrcoef(dots.cy, points[order, 1])[0, 1] < -0.9999
+    assert dots.fill.tolist() == list(map(theme.class_color, KARATE.labels.matrix.indices[order]))
+    key = [text.text for text in figure.iterfind("*[@class='key']/{*}text")]
+    assert key == ["PCA", "Mr. Hi", "Officer"]
+
+
+def test_a_step_over_the_date_line_leaves_by_the_edges_of_the_map(host):
+    graph = dw.load_sample("flights")
+    params = Params(walks_per_node=100, walk_length=2)
+    ends = Walker(graph, params).starting_at(graph.row("HNL")).nodes[:, 1]
+    data = walk_player_data(graph, params, start=graph.row("HNL"))
+    page = host()
+    page.add_style_tag(content="body { --st-text-color: #ff00ff }")  # the colour of the way
+    player = mount(page, "walk_player", data)
+    skips = ends.tolist().index(graph.row("SYD"))
+    skip = player.get_by_role("button", name="Next walk")
+    skip.evaluate("(button, count) => { while (count--) button.click() }", skips)
+    player.locator("canvas").press("ArrowRight")
+    expect(player.locator(".centre")).to_have_text("Sydney (SYD)")
+    box = player.locator("canvas").bounding_box()
+    across = (pixels_of(player, "#ff00ff")[0] - box["x"]) / box["width"]
+    assert across.min() < 0.15 and across.max() > 0.8
+    assert not ((across > 0.2) & (across < 0.55)).any()
+
+
+def test_a_biased_walk_shows_the_chances_of_its_next_step(host):
+    # From the tail x to the corner a: back has weight 1/p, and both other corners have 1/q.
+    graph = dw.read_graph("a,b\nb,c\nc,a\na,x\nb,y\nc,z\n")
+    data = walk_player_data(graph, Params(p=0.25, q=0.5), start=graph.row("x"))
+    player = mount(host(), "walk_player", data)
+    player.locator("canvas").press("ArrowRight")
+    expect(player.locator(".chances span")).to_have_text(["back 50%", "nearby 0%", "away 50%"])
+    back, away = (len(pixels_of(player, color)[0]) for color in ("#E0457B", "#24ADAD"))
+    assert min(back, away) > 50
+    mount(player.page, "walk_player", walk_player_data(graph, Params()))
+    assert len(pixels_of(player, "#E0457B")[0]) == 0
+    expect(player.locator(".chances")).to_be_hidden()
+
+
+def test_the_sides_of_a_two_mode_graph_differ_in_shape(host):
+    seen = pd.DataFrame({"user": ["Ann", "Bob", "Cy"], "movie": ["Up", "Up", "Jaws"]})
+    labels = pd.DataFrame({"movie": ["Up", "Jaws"], "genre": ["family", "horror"]})
+    graph = dw.read_graph(seen, labels, two_mode=True)
+    page = host()
+    plot = mount(page, "scatter", scatter_data(graph, [Frame(ROW[:5])]))
+    expect(plot.locator(".legend > *")).to_have_text(["movie", "user", "family", "horror"])
+    marks = saved_svg(plot).find(".//*[@class='points']")
+    assert [mark.tag.endswith("circle") for mark in marks].count(True) == 2
+    player = mount(page, "walk_player", walk_player_data(graph, PARAMS))
+    expect(player.locator(".hint")).to_contain_text("Hollow nodes: user.")
+    player.locator("canvas").press("ArrowDown")
+    expect(player.locator(".tip")).to_contain_text("Annuser1 edge")
+
+
+def test_a_swipe_scrolls_the_page_and_no_button_covers_a_picture(host):
+    page = host(viewport={"width": 390, "height": 700}, has_touch=True)
+    page.add_style_tag(content="body { height: 3000px } body > div { width: 370px !important }")
+    touch = page.context.new_cdp_session(page)
+    for root in (
+        mount(page, "scatter", scatter_data(KARATE, [Frame(ROW)], lasso=True)),
+        mount(page, "walk_player", walk_player_data(KARATE, PARAMS)),
+    ):
+        for _ in ("fitted", "zoomed"):
+            root.evaluate("root => root.scrollIntoView()")
+            top = page.evaluate("scrollY")
+            box, tools = (root.locator(part).bounding_box() for part in ("canvas", ".tools"))
+            assert tools["y"] + tools["height"] <= box["y"]
+            for kind, y in zip(["Start"] + ["Move"] * 5, range(200, 80, -20), strict=True):
+                points = [{"x": 180, "y": box["y"] + y}]
+                touch.send(
+                    "Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points}
+                )
+            page.wait_for_function("top => scrollY > top + 40", arg=top)
+            touch.send("Input.dispatchTouchEvent", {"type": "touchCancel", "touchPoints": []})
+            root.get_by_role("button", name="Zoom in").dispatch_event("click")
 
 
 def test_clicks_and_lassos_reach_python_through_streamlit(page):

@@ -2,8 +2,11 @@
 
 import base64
 import json
+from dataclasses import replace
 
+import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -30,7 +33,7 @@ def walks_in(data):
         yield rows[unpack(walk["nodes"])].tolist(), unpack(walk["radii"]).tolist()
 
 
-@pytest.mark.parametrize("sample", ["karate", "les_miserables", "digits"])
+@pytest.mark.parametrize("sample", ["karate", "les_miserables", "digits", "flights"])
 def test_the_player_gets_the_trainers_walks_and_radii(sample):
     graph, params = dw.load_sample(sample), Params(walks_per_node=5, walk_length=12, seed=3)
     nodes, radii = zip(*walks_in(walk_player_data(graph, params, first=30)), strict=True)
@@ -125,3 +128,75 @@ def test_steady_frames_leave_unmoved_points_where_they_were():
         data = scatter_data(dw.load_sample("karate"), frames, steady=steady)
         before, after = (unpack(data["parts"][part]["grid"])[:-2] for part in data["frames"])
         assert np.array_equal(before, after) == steady
+
+
+def placed(network, **columns):
+    graph = dw.from_networkx(network)
+    return replace(graph, attributes=pd.DataFrame(columns, index=graph.index))
+
+
+def test_flights_are_drawn_whole_where_the_airports_are():
+    graph = dw.load_sample("flights")
+    drawing = layout.whole_drawing(graph)
+    assert (drawing.space, len(drawing.rows), len(drawing.edges)) == ("globe", 3_257, 18_930)
+    assert graph.adjacency[*drawing.edges.T].all()
+    x, y = drawing.positions[graph.rows(["HNL", "JFK", "LHR", "SYD", "NAN", "APW"])].T
+    assert (np.diff(x) > 0).all()  # Samoa is past the date line, and stays beside Fiji
+    assert (x[2] - x[1], y[2]) == pytest.approx((73.3, 51.5), abs=0.1)
+
+
+@pytest.mark.parametrize("east", [[178, -179, -172], [178, 181, 188], ["178", "-179", "-172"]])
+def test_a_region_across_the_date_line_stays_in_one_piece(east):
+    drawing = layout.whole_drawing(placed(nx.path_graph(3), Lon=east, LAT=[-18, -16, -14]))
+    assert drawing.positions.tolist() == [[-5, -18], [-2, -16], [5, -14]]
+
+
+def test_a_node_without_coordinates_takes_its_neighbours():
+    graph = placed(nx.path_graph(6), x=[0, 1, 2, 3, 4, np.nan], y=[0, 1, 0, 1, 7, 0])
+    drawing = layout.whole_drawing(graph)
+    assert (drawing.space, drawing.unplaced) == ("plane", 1)
+    assert drawing.positions[3:].tolist() == [[3, 1], [4, 7], [4, 7]]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"x": [0, 0, 0], "y": [0, 0, 0]},
+        {"x": [0, 1, 2]},
+        {"x": ["a", "b", "c"], "y": [0, 1, 2]},
+        {"x": [0, np.inf, np.nan], "y": [0, 1, 2]},
+        {"lat": [4e6, 5e6, 6e6], "lon": [0, 1, 2]},
+    ],
+)
+def test_columns_that_place_nothing_leave_the_layout(columns):
+    assert layout.whole_drawing(placed(nx.path_graph(3), **columns)).space == "layout"
+
+
+def test_a_walk_on_a_fine_grid_is_drawn_close_up_on_its_coordinates():
+    x, y = np.divmod(np.arange(3 * 400), 3)
+    graph = placed(nx.convert_node_labels_to_integers(nx.grid_2d_graph(400, 3)), x=x, y=y)
+    assert layout.whole_drawing(graph) is None
+    drawing = layout.walk_drawing(graph, dw.sample_walks(graph, 1, 20)[0])
+    assert np.array_equal(drawing.positions, np.column_stack([x, y])[drawing.rows])
+
+
+@pytest.mark.parametrize("sample", ["les_miserables", "digits"])
+def test_the_chances_on_the_edges_are_node2vecs(sample):
+    graph, p, q = dw.load_sample(sample), 0.25, 4
+    network = nx.from_scipy_sparse_array(graph.adjacency)
+    data = walk_player_data(graph, Params(walk_length=8, p=p, q=q))
+    for walk, (nodes, _) in zip(data["parts"][data["walks"]]["list"], walks_in(data), strict=True):
+        rows = unpack(data["parts"][walk["scene"]]["rows"])
+        for step, shown in enumerate(walk["chances"][1:], 1):
+            before, here, after = nodes[step - 1 : step + 2]
+            hops = {n: nx.shortest_path_length(network, before, n) for n in network[here]}
+            weights = {n: network[here][n]["weight"] / (p, 1, q)[hops[n]] for n in hops}
+            chances = pd.Series(weights) / sum(weights.values())
+            ends = rows[unpack(shown["nodes"])]
+            assert after in ends
+            assert unpack(shown["chances"]) == pytest.approx(chances[ends].to_numpy())
+            assert unpack(shown["kinds"]).tolist() == [hops[n] for n in ends]
+            totals = chances.groupby(hops).sum().reindex(range(3), fill_value=0)
+            assert shown["totals"] == pytest.approx(totals.tolist())
+    plain = walk_player_data(graph, Params(walk_length=8))
+    assert "chances" not in plain["parts"][plain["walks"]]["list"][0]

@@ -1,13 +1,32 @@
 // The live scatter. Its data is made by scatter.py.
 // Emits "picked" {row, lassoed} when the data asks for reports.
 import {
-  circle, clamp, classesOf, createStage, ease, el, iconButton, link, mounter, nearest, number,
-  reducedMotion, setIcon,
+  clamp,
+  classesOf,
+  createStage,
+  ease,
+  el,
+  factsOf,
+  iconButton,
+  link,
+  mounter,
+  nearest,
+  paintsOf,
+  reducedMotion,
+  setIcon,
 } from "./stage.js";
 import {
-  between, classKeys, createPainter, drawAxes, drawNames, encloses, paintsOf, pictureWithKey,
-  placesOf, rampKey, viewOf,
+  between,
+  classKeys,
+  createPainter,
+  drawAxes,
+  drawNames,
+  encloses,
+  placesOf,
+  rampKey,
+  viewOf,
 } from "./scatter_drawing.js";
+import { frameOf, savePng, saveSvg } from "./scatter_saving.js";
 
 const TWEEN = 600; // milliseconds from one frame to the next
 const CATCH_UP = 3000; // however many frames are waiting, they take no longer than this
@@ -29,7 +48,7 @@ export const mount = mounter((emit) => {
     leaving = null,
     arrived = 1; // `leaving` blends into a frame of another list
   let screen = new Float32Array(),
-    faded = null,
+    radius = 1,
     painted = "";
   let hovered = -1,
     chosen = -1,
@@ -56,19 +75,37 @@ export const mount = mounter((emit) => {
   const play = iconButton("play", "Replay", replay, "icon main");
   const slider = el("input", { type: "range", min: 0, step: "any", ariaLabel: "Timeline" });
   const caption = el("span", { className: "status" });
-  const timeline = el("div", { className: "bar" }, play, slider, caption);
-  const lone = el("div", { className: "corner top" });
+  const timeline = el("div", { className: "bar" }, play, slider);
   const lasso = iconButton("lasso", "Lasso", () => {
-    lasso.ariaPressed = lassoing = !lassoing;
-    stage.canvas.style.touchAction = lassoing ? "none" : "";
+    lasso.ariaPressed = root.dataset.lassoing = lassoing = !lassoing;
   });
-  stage.tools.append(lasso, iconButton("save", "Save as PNG", savePicture));
-  stage.box.append(note, lone);
-  const root = el("div", { className: "dw dw-scatter" }, stage.box, legend, timeline);
+  const savers = Object.entries({ PNG: savePng, SVG: saveSvg }).map(([name, save]) => {
+    const onclick = () =>
+      save(frameOf(stage, colors, caption.textContent, drawGuides), {
+        ...stage,
+        screen,
+        radius,
+        paints,
+      });
+    const button = iconButton("save", `Save as ${name}`, onclick, "icon worded");
+    button.append(name);
+    return button;
+  });
+  stage.tools.append(lasso, ...savers);
+  stage.head.prepend(caption);
+  const root = el(
+    "div",
+    { className: "dw dw-scatter" },
+    stage.head,
+    stage.box,
+    note,
+    legend,
+    timeline,
+  );
   const others = link(({ graph, kind, row }) => {
     if (graph !== data?.graph) return;
     if (kind === "hover") hovered = nodes.rows.indexOf(row);
-    else if (!data.report) chosen = nodes.rows.indexOf(row);
+    else if (kind === "choose" && !data.report) chosen = nodes.rows.indexOf(row);
     stage.redraw();
   });
 
@@ -97,7 +134,9 @@ export const mount = mounter((emit) => {
     const positions = next.frames.map((id) => parts.get(id));
     if (positions.length) changeFrames(positions, next.captions);
     note.textContent = next.note;
-    note.className = frames.length ? "corner bottom" : "corner middle";
+    note.className = frames.length ? "note" : "note middle";
+    if (!frames.length) caption.textContent = "";
+    stage.tools.hidden = !frames.length;
     lasso.hidden = !next.lasso;
     timeline.hidden = frames.length < 2;
     slider.max = Math.max(frames.length - 1, 1);
@@ -154,23 +193,23 @@ export const mount = mounter((emit) => {
 
   function isolate(one) {
     isolated = one === isolated ? null : one;
+    others.tell({ kind: "isolate", graph: data.graph, name: isolated?.name });
     restyle();
   }
 
   function restyle() {
-    paints = paintsOf(colors, nodes.rows.length, isolated);
-    const inside = new Set(lassoed);
-    const outside = (i) =>
-      (inside.size > 0 && !inside.has(i)) || (isolated && !classesOf(colors, i).includes(isolated));
-    faded = Uint8Array.from(nodes.rows, (_, i) => (outside(i) ? 1 : 0));
+    paints = paintsOf(colors, nodes.rows.length, isolated, new Set(lassoed));
+    painter.restyle(paints);
     for (const button of legend.querySelectorAll("button"))
       button.ariaPressed = button.value === isolated?.name;
     painted = "";
     stage.redraw();
   }
 
+  const isClear = (i) => !paints[i].faded;
+
   function pointAt(x, y) {
-    return nearest(screen, x, y, 14, (i) => !faded[i]);
+    return nearest(screen, x, y, 14, isClear);
   }
 
   function tell(kind, i) {
@@ -209,7 +248,7 @@ export const mount = mounter((emit) => {
         hovered < 0 ? [stage.width / 2, stage.height / 2] : screen.subarray(2 * hovered);
       const lies = (i) =>
         (screen[2 * i] - x) * towards[0] + (screen[2 * i + 1] - y) * towards[1] > 0;
-      const next = nearest(screen, x, y, Infinity, (i) => !faded[i] && (hovered < 0 || lies(i)));
+      const next = nearest(screen, x, y, Infinity, (i) => isClear(i) && (hovered < 0 || lies(i)));
       if (next >= 0) hover(next);
     } else if (name === "Enter" || name === "Escape") choose(name === "Enter" ? hovered : -1);
     else return false;
@@ -242,7 +281,6 @@ export const mount = mounter((emit) => {
     slider.value = at;
     slider.style.setProperty("--played", `${(100 * at) / slider.max}%`);
     slider.ariaValueText = caption.textContent = frames[frame].caption;
-    lone.textContent = timeline.hidden ? frames[frame].caption : "";
     setIcon(play, ...(replaying ? ["pause", "Pause the replay"] : ["play", "Replay"]));
     Object.assign(root.dataset, {
       frame,
@@ -259,7 +297,7 @@ export const mount = mounter((emit) => {
     const place = advance(elapsed),
       count = nodes.rows.length;
     const room = Math.sqrt((width * height * zoom) / count);
-    const radius = clamp(0.075 * room + Math.min(0.9, 0.2 * room), 0.75, 0.55 * stage.em);
+    radius = clamp(0.075 * room + Math.min(0.9, 0.2 * room), 0.75, 0.55 * stage.em);
     const state = [
       place,
       arrived,
@@ -283,41 +321,37 @@ export const mount = mounter((emit) => {
         screen[i] = x + scale * shown.xy[i];
         screen[i + 1] = y - scale * shown.xy[i + 1];
       }
-      painter.paint(stage, screen, radius, paints, faded);
+      painter.paint(stage, screen, radius);
       painted = state;
     }
     painter.show(stage);
-    if (data.axes) drawAxes(stage, shown);
-    drawMarks(radius);
+    drawGuides(stage);
+    drawPointer();
     return at !== goal || arrived < 1;
   }
 
-  function drawMarks(radius) {
-    const { context } = stage;
-    const ring = (i, color, lineWidth) => {
-      if (i < 0) return;
-      circle(context, screen[2 * i], screen[2 * i + 1], Math.max(radius, 3) + 2.5);
-      Object.assign(context, { strokeStyle: stage.paper, lineWidth: lineWidth + 2 }).stroke();
-      Object.assign(context, { strokeStyle: color, lineWidth }).stroke();
-    };
-    lit.forEach((i, rank) => ring(i, rank ? stage.accent : stage.ink, rank ? 1.5 : 2.5));
-    ring(chosen, stage.ink, 2.5);
-    ring(hovered, stage.ink, 1.5);
+  // The axes, rings and names, with the stage or another pen that has its methods.
+  function drawGuides(pen) {
+    if (data.axes) drawAxes(pen, shown);
+    lit.forEach((i, rank) => ring(pen, i, rank ? pen.accent : pen.ink, rank ? 1.5 : 2.5));
+    ring(pen, chosen, pen.ink, 2.5);
     const inView = [];
-    for (let i = 0; i < faded.length && inView.length <= MAX_NAMES; i++) {
+    for (let i = 0; i < paints.length && inView.length <= MAX_NAMES; i++) {
       const x = screen[2 * i],
         y = screen[2 * i + 1];
-      if (!faded[i] && x > 0 && y > 0 && x < stage.width && y < stage.height) inView.push(i);
+      if (isClear(i) && x > 0 && y > 0 && x < pen.width && y < pen.height) inView.push(i);
     }
-    const few = inView.length <= MAX_NAMES ? inView : [];
-    drawNames(
-      stage,
-      screen,
-      nodes.names,
-      [chosen, ...lit.slice(0, MAX_NAMES)].filter((i) => i >= 0),
-      few,
-      radius,
-    );
+    const wanted = [chosen, ...lit.slice(0, MAX_NAMES)].filter((i) => i >= 0);
+    drawNames(pen, screen, nodes.names, wanted, inView.length <= MAX_NAMES ? inView : [], radius);
+  }
+
+  function ring(pen, i, ...style) {
+    if (i >= 0) pen.ring(screen[2 * i], screen[2 * i + 1], Math.max(radius, 3) + 2.5, ...style);
+  }
+
+  function drawPointer() {
+    const { context } = stage;
+    ring(stage, hovered, stage.ink, 1.5);
     if (loop) {
       context.beginPath();
       for (const [x, y] of loop) context.lineTo(x, y);
@@ -325,23 +359,8 @@ export const mount = mounter((emit) => {
       Object.assign(context, { strokeStyle: stage.accent, lineWidth: 1.5 }).stroke();
     }
     if (hovered < 0) return stage.hideTip();
-    const value = colors.values?.[hovered];
-    const detail = Number.isFinite(value) ? `${colors.ramp.title}: ${number(value)}` : "";
-    stage.showTip(
-      screen[2 * hovered],
-      screen[2 * hovered + 1],
-      nodes.names[hovered],
-      classesOf(colors, hovered),
-      detail,
-    );
-  }
-
-  function savePicture() {
-    pictureWithKey(stage, colors, frames[Math.round(at)]?.caption ?? "").toBlob((blob) => {
-      const href = URL.createObjectURL(blob);
-      el("a", { href, download: "embedding.png" }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    });
+    const [x, y] = screen.subarray(2 * hovered);
+    stage.showTip(x, y, nodes.names[hovered], factsOf(colors, hovered));
   }
 
   return { root, update, destroy: () => (stage.destroy(), others.close()) };

@@ -7,6 +7,9 @@ export const mix = (a, b, share) => a + (b - a) * share;
 export const ease = (share) => share * share * (3 - 2 * share);
 export const number = (value) =>
   value.toLocaleString("en", Number.isInteger(value) ? {} : { maximumSignificantDigits: 3 });
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const shortened = (text) =>
+  text.length > 24 ? `${text.slice(0, 23).toWellFormed()}…` : text;
 export const reducedMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
 // Turn `create(emit) -> {root, update, destroy}` into `mount(element, data, emit) -> cleanup`.
@@ -55,7 +58,7 @@ function unpack(value) {
   return part;
 }
 
-// Components that show the same graph tell each other which node is hovered or chosen.
+// Components that show the same graph tell each other what is hovered, chosen or isolated.
 export function link(listener) {
   const hear = ({ detail }) => detail.sender !== listener && listener(detail);
   window.addEventListener("deepwalk-node", hear);
@@ -74,16 +77,15 @@ export function el(tag, properties = {}, ...children) {
   return element;
 }
 
-function svg(className, viewBox, outline) {
-  const [picture, path] = ["svg", "path"].map((tag) =>
-    document.createElementNS("http://www.w3.org/2000/svg", tag),
-  );
-  picture.setAttribute("class", className);
-  picture.setAttribute("viewBox", viewBox);
-  path.setAttribute("d", outline);
-  picture.append(path);
-  return picture;
+export function svgElement(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const name in attributes) element.setAttribute(name, attributes[name]);
+  element.append(...children);
+  return element;
 }
+
+const svg = (className, viewBox, d) =>
+  svgElement("svg", { class: className, viewBox }, svgElement("path", { d }));
 
 const ICONS = {
   play: "M5 3l8 5-8 5z",
@@ -106,7 +108,7 @@ export function setIcon(button, icon, label) {
 export const iconButton = (icon, label, onclick, className = "icon") =>
   setIcon(el("button", { type: "button", className, onclick }), icon, label);
 
-// Outlines of about equal area, by their Plotly names.
+// Outlines of about equal area, by their Plotly names. Rings are one side of a two-mode graph.
 export const SYMBOLS = {
   circle: "M-1 0a1 1 0 1 0 2 0a1 1 0 1 0-2 0",
   square: "M-.88-.88H.88V.88H-.88z",
@@ -114,9 +116,11 @@ export const SYMBOLS = {
   diamond: "M0-1.25L1.25 0 0 1.25-1.25 0z",
   "triangle-down": "M0 1.3L1.25-.9H-1.25z",
   cross: "M-.4-1.2h.8v.8h.8v.8h-.8v.8h-.8v-.8h-.8v-.8h.8z",
+  ring: "M-1.1 0a1.1 1.1 0 1 0 2.2 0a1.1 1.1 0 1 0-2.2 0M-.7 0a.7 .7 0 1 1 1.4 0a.7 .7 0 1 1-1.4 0",
 };
 
 export function swatch({ color, symbol }) {
+  if (!color) return "";
   const picture = svg("swatch", "-1.3 -1.3 2.6 2.6", SYMBOLS[symbol]);
   picture.style.fill = color;
   return picture;
@@ -124,6 +128,46 @@ export function swatch({ color, symbol }) {
 
 export const classesOf = ({ classes, starts, members }, i) =>
   starts ? Array.from(members.subarray(starts[i], starts[i + 1]), (member) => classes[member]) : [];
+
+// What a node's tip says of its colour and shape: its classes, its side and its value.
+export function factsOf(colors, i) {
+  const { sides, hollow, values, ramp } = colors;
+  const value = Number.isFinite(values?.[i])
+    ? [{ name: `${ramp.title}: ${number(values[i])}` }]
+    : [];
+  return [...(sides ? [{ name: sides[hollow[i]] }] : []), ...classesOf(colors, i), ...value];
+}
+
+export const channels = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
+export const FADED = "#A3A8B1";
+
+// For each node its symbol and its colours, of which several are drawn as the slices of a pie.
+// With a class `isolated`, or some nodes `chosen`, the others are faded.
+export function paintsOf(colors, count, isolated, chosen = new Set()) {
+  return Array.from({ length: count }, (_, i) => {
+    let own = classesOf(colors, i);
+    if (isolated) own = own.filter((one) => one.name === isolated.name);
+    const faded = Boolean(isolated && !own.length) || (chosen.size > 0 && !chosen.has(i));
+    const symbol = colors.hollow?.[i] ? "ring" : own.length === 1 ? own[0].symbol : "circle";
+    if (faded) return { symbol, colors: [FADED], faded };
+    if (own.length) return { symbol, colors: own.map((one) => one.color), faded };
+    const known = colors.ramp && !Number.isNaN(colors.values[i]);
+    return {
+      symbol,
+      colors: [known ? onRamp(colors.ramp, colors.values[i]) : colors.plain],
+      faded,
+    };
+  });
+}
+
+function onRamp({ low, high, log, colors }, value) {
+  const warp = log ? Math.log : Number;
+  const share = low === high ? 0.5 : (warp(value) - warp(low)) / (warp(high) - warp(low)) || 0;
+  const place = clamp(share, 0, 0.9999) * (colors.length - 1);
+  const [below, above] = [0, 1].map((k) => channels(colors[Math.floor(place) + k]));
+  const rgb = below.reduce((sum, c, k) => (sum << 8) | mix(c, above[k], place % 1), 1);
+  return `#${rgb.toString(16).slice(1)}`;
+}
 
 export function circle(context, x, y, radius) {
   context.beginPath();
@@ -144,13 +188,15 @@ export function createStage(description, on) {
     iconButton("minus", "Zoom out", () => stage.zoomBy(1 / 1.6)),
     fit,
   );
-  const box = el("div", { className: "stage" }, canvas, tools, tip);
+  const head = el("div", { className: "head" }, tools); // above the canvas, so it hides nothing
+  const box = el("div", { className: "stage" }, canvas, tip);
   const context = canvas.getContext("2d");
   let request = 0,
     lastFrame = null,
     press = null;
 
   const stage = {
+    head,
     box,
     canvas,
     context,
@@ -170,12 +216,11 @@ export function createStage(description, on) {
       stage.panX = zoom > 1 ? mix(x - stage.width / 2, stage.panX, change) : 0;
       stage.panY = zoom > 1 ? mix(y - stage.height / 2, stage.panY, change) : 0;
       stage.zoom = box.dataset.zoom = zoom;
-      canvas.style.touchAction = zoom > 1 ? "none" : "";
       stage.redraw();
     },
-    showTip(x, y, name, classes, detail) {
-      const lines = classes.slice(0, 6).map((one) => el("div", {}, swatch(one), one.name));
-      if (classes.length > 6) lines.push(el("div", {}, `and ${classes.length - 6} more`));
+    showTip(x, y, name, facts, detail = "") {
+      const lines = facts.slice(0, 6).map((one) => el("div", {}, swatch(one), one.name));
+      if (facts.length > 6) lines.push(el("div", {}, `and ${facts.length - 6} more`));
       const next = [el("b", {}, name), ...lines, el("div", {}, detail)];
       if (tip.textContent !== next.map((line) => line.textContent).join(""))
         tip.replaceChildren(...next);
@@ -188,12 +233,20 @@ export function createStage(description, on) {
       tip.hidden = true;
     },
     // Text with a halo of the page's colour, to stay legible over marks.
-    label(text, x, y, align = "left", color = stage.ink) {
+    label(text, x, y, align = "left") {
       Object.assign(context, { textAlign: align, textBaseline: "middle", lineJoin: "round" });
-      Object.assign(context, { lineWidth: 3, strokeStyle: stage.paper, fillStyle: color });
-      const short = text.length > 24 ? `${text.slice(0, 23)}…` : text;
-      context.strokeText(short, x, y);
-      context.fillText(short, x, y);
+      Object.assign(context, { lineWidth: 3, strokeStyle: stage.paper, fillStyle: stage.ink });
+      context.strokeText(shortened(text), x, y);
+      context.fillText(shortened(text), x, y);
+    },
+    ring(x, y, radius, color, lineWidth) {
+      circle(context, x, y, radius);
+      Object.assign(context, { strokeStyle: stage.paper, lineWidth: lineWidth + 2 }).stroke();
+      Object.assign(context, { strokeStyle: color, lineWidth }).stroke();
+    },
+    rule(x, y, width, height, globalAlpha) {
+      Object.assign(context, { globalAlpha, fillStyle: stage.ink }).fillRect(x, y, width, height);
+      context.globalAlpha = 1;
     },
     destroy() {
       resizes.disconnect();
@@ -247,12 +300,14 @@ export function createStage(description, on) {
     else if (press) on.click(x, y);
     press = null;
   };
-  canvas.onpointercancel = () => (press = null);
+  canvas.onpointercancel = () => (press = null); // the browser took the swipe, to scroll
   canvas.onpointerleave = canvas.onblur = () => on.hover(NaN, NaN);
   canvas.addEventListener(
     "wheel",
     (event) => {
-      if (event.deltaY > 0 && stage.zoom === 1) return; // nothing to zoom out of: let the page scroll
+      // The page scrolls past a picture that is not in use. A pinch comes as the wheel with Ctrl.
+      const inUse = stage.zoom > 1 || (event.deltaY < 0 && canvas.matches(":focus"));
+      if (!inUse && !event.ctrlKey) return;
       event.preventDefault();
       stage.zoomBy(Math.exp(-clamp(event.deltaY, -100, 100) / 300), event.offsetX, event.offsetY);
     },

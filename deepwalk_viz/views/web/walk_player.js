@@ -1,32 +1,56 @@
 // The walk player. Its data is made by walk_player.py.
-// Emits "request" {start, first} for the walks of one node, or for the next batch of the run's.
+// Emits "request" {start, first} for the walks of one node, or for the next batch of the run's,
+// unless `data.fixed` says that there are no others.
 import {
-  classesOf, createStage, ease, el, iconButton, link, mounter, nearest, number, reducedMotion,
+  counted,
+  createStage,
+  ease,
+  el,
+  factsOf,
+  iconButton,
+  link,
+  mounter,
+  nearest,
+  number,
+  paintsOf,
+  reducedMotion,
   setIcon,
+  swatch,
 } from "./stage.js";
 import {
-  drawEdges, drawNodes, drawWalker, drawVisits, drawWindow, placeNodes,
+  STEP_KINDS,
+  drawChances,
+  drawDenseGraph,
+  drawEdges,
+  drawNodes,
+  drawVisits,
+  drawWalk,
+  drawWalker,
+  percent,
+  placeNodes,
+  prepare,
+  writeChances,
 } from "./walk_drawing.js";
 
 const STEP = 550; // milliseconds at 1×
 const SPEEDS = [0.5, 1, 2, 4, 16, 64];
 
 export const mount = mounter((emit) => {
-  let data, parts, batch, walk, scene;
+  let data, parts, batch, walk, scene, picture;
   let index = 0,
     position = 0,
     sinceStep = 0,
     playing = !reducedMotion(),
     waiting = false;
-  let screen = new Float32Array(),
-    hovered = -1,
+  let hovered = -1,
+    isolated = null, // the class that is isolated in another view
     hoveredElsewhere = null; // the node that is hovered in another view
   let visits = new Map(),
     reached = -1; // by row; a step counts once, however often it is replayed
 
   const stage = createStage(
     "A random walk on the graph. Space plays or pauses, left and right step, up and down go through the nodes, Enter shows a node's walks.",
-    { draw, hover: (x, y) => hover(nearest(screen, x, y, 16)), click, key },
+    { draw, hover: (x, y) => hover(nodeAt(x, y)), click, key },
   );
   const play = iconButton("play", "Play", () => setPlaying(!playing), "icon main");
   const speed = el(
@@ -46,8 +70,9 @@ export const mount = mounter((emit) => {
     title: "Back to all walks",
     onclick: () => choose(null),
   });
-  const hint = el("div", { className: "corner bottom" });
-  stage.box.append(pill, hint);
+  const hint = el("div", { className: "hint" });
+  const chanceKey = el("div", { className: "note chances" });
+  stage.head.prepend(pill, hint);
   const bar = el(
     "div",
     { className: "bar" },
@@ -58,19 +83,29 @@ export const mount = mounter((emit) => {
     speed,
     status,
   );
-  const root = el("div", { className: "dw dw-player" }, stage.box, sentence, bar);
+  const root = el(
+    "div",
+    { className: "dw dw-player" },
+    stage.head,
+    stage.box,
+    chanceKey,
+    sentence,
+    bar,
+  );
   const others = link(({ graph, kind, row, name }) => {
     if (graph !== data?.graph) return;
     if (kind === "choose") return request(row);
-    hoveredElsewhere = row === null ? null : { row, name };
+    if (kind === "isolate") isolate(name);
+    else hoveredElsewhere = row === null ? null : { row, name };
     stage.redraw();
   });
 
   function update(next, nextParts) {
     const nextBatch = nextParts.get(next.walks).list;
     const continues = waiting && next.graph === data.graph && next.start?.row === data.start?.row;
+    if (next.graph !== data?.graph) isolated = null;
     [data, parts] = [next, nextParts];
-    pill.hidden = !next.start;
+    [pill.hidden, hint.hidden] = [!next.start, Boolean(next.start)];
     pill.textContent = next.start ? `✕  Walks from ${next.start.name}` : "";
     if (nextBatch !== batch) {
       if (!continues) visits = new Map();
@@ -84,8 +119,8 @@ export const mount = mounter((emit) => {
     [index, walk, reached, waiting] = [nextIndex, batch[nextIndex], -1, false];
     const nextScene = parts.get(walk?.scene ?? data.scene);
     if (nextScene !== scene) {
-      [scene, hovered] = [nextScene, -1];
-      screen = new Float32Array(2 * (scene?.rows.length ?? 0));
+      [scene, picture, hovered] = [nextScene, nextScene && prepare(nextScene), -1];
+      isolate(isolated);
       stage.zoomBy(0);
     }
     sentence.replaceChildren(
@@ -97,23 +132,28 @@ export const mount = mounter((emit) => {
         );
         word.onpointerenter = () => hover(node);
         word.onpointerleave = () => hover(-1);
-        word.style.setProperty(
-          "--class",
-          classesOf(scene.colors, node)[0]?.color ?? scene.colors.plain,
-        );
+        word.style.setProperty("--class", picture.paints[node].colors[0]);
         return word;
       }),
     );
-    sentence.classList.toggle("tall", Boolean(scene?.names.some((name) => name.length > 3)));
+    const long = scene && !picture.dense && scene.names.some((name) => name.length > 3);
+    sentence.classList.toggle("tall", Boolean(long));
     if (walk) moveTo(0);
     else status.textContent = "No walk starts here";
+  }
+
+  function isolate(name) {
+    isolated = name;
+    if (!scene) return;
+    picture.isolated = scene.colors.classes.find((one) => one.name === name);
+    picture.paints = paintsOf(scene.colors, scene.rows.length, picture.isolated);
   }
 
   function nextWalk() {
     if (!walk) return;
     const following = data.first + batch.length;
     if (index + 1 < batch.length) showWalk(index + 1);
-    else if (data.start || batch.length === data.total) showWalk(0);
+    else if (data.start || data.fixed || batch.length === data.total) showWalk(0);
     else if (!waiting) {
       waiting = true;
       emit("request", { start: null, first: following % data.total });
@@ -160,8 +200,23 @@ export const mount = mounter((emit) => {
     status.textContent = `Walk ${which} · step ${place + 1}/${number(walk.length)}${radius}`;
     status.title =
       radius && `At each step the window's radius is drawn afresh from 1 to w = ${data.window}.`;
+    chanceKey.replaceChildren(...(walk.chances ? keyOf(walk.chances[place], place) : []));
     Object.assign(root.dataset, { walk: data.first + index, position: place });
     stage.redraw();
+  }
+
+  function keyOf(chances, place) {
+    if (!chances) return ["No further step is shown."];
+    if (!place) return ["p and q apply from the second step."];
+    const kinds = STEP_KINDS.map(({ name, color, title }, k) =>
+      el(
+        "span",
+        { title },
+        swatch({ color, symbol: "square" }),
+        `${name} ${percent(chances.totals[k])}`,
+      ),
+    );
+    return ["Next:", ...kinds];
   }
 
   function step(by) {
@@ -183,7 +238,7 @@ export const mount = mounter((emit) => {
   }
 
   function request(row) {
-    if (row !== (data.start?.row ?? null)) emit("request", { start: row, first: 0 });
+    if (!data.fixed && row !== (data.start?.row ?? null)) emit("request", { start: row, first: 0 });
   }
 
   function choose(row) {
@@ -191,8 +246,10 @@ export const mount = mounter((emit) => {
     request(row);
   }
 
+  const nodeAt = (x, y) => (picture ? nearest(picture.screen, x, y, 16) : -1);
+
   function click(x, y) {
-    const node = nearest(screen, x, y, 16);
+    const node = nodeAt(x, y);
     if (node >= 0) choose(scene.rows[node]);
   }
 
@@ -205,7 +262,7 @@ export const mount = mounter((emit) => {
   }
 
   function key(name) {
-    const count = screen.length / 2;
+    const count = scene?.rows.length ?? 0;
     const action = {
       " ": () => setPlaying(!playing),
       ArrowLeft: () => stepByHand(-1),
@@ -219,51 +276,67 @@ export const mount = mounter((emit) => {
     return Boolean(action);
   }
 
+  // A walk with chances rests on each node for longer, so that they can be read.
+  const stepTime = () => (walk?.chances ? 2.5 * STEP : STEP);
+
   function draw(elapsed) {
     sinceStep += elapsed * Number(speed.value);
-    for (let due = playing ? Math.floor(sinceStep / STEP) : 0; due > 0 && !waiting; due--) step(1);
-    const { context, width, height } = stage;
-    context.clearRect(0, 0, width, height);
+    for (let due = playing ? sinceStep / stepTime() : 0; due >= 1 && !waiting; due--) step(1);
+    stage.context.clearRect(0, 0, stage.width, stage.height);
     if (!scene) return false;
-    const radii = placeNodes(stage, scene, screen),
-      lit = hoveredElsewhere ? scene.rows.indexOf(hoveredElsewhere.row) : hovered;
+    const lit = hoveredElsewhere ? scene.rows.indexOf(hoveredElsewhere.row) : hovered;
     const travelled =
       reducedMotion() || speed.value > 4 ? 1 : ease(Math.min(1, sinceStep / (0.7 * STEP)));
-    const picture = { scene, screen, radii, visits, lit };
-    drawVisits(stage, picture);
+    const [from, here] = [walk?.nodes[Math.max(0, position - 1)], walk?.nodes[position]];
+    const chances = travelled === 1 && walk?.chances?.[position];
+    placeNodes(stage, Object.assign(picture, { visits, lit }));
+    const unfinished = picture.dense && drawDenseGraph(stage, picture, walk?.chances ? 0.45 : 1);
+    if (!picture.dense) drawVisits(stage, picture);
     drawEdges(stage, picture, data.directed);
-    if (walk) drawWindow(stage, picture, walk.nodes, windowEnds(), position, travelled);
-    const named = drawNodes(stage, picture);
-    if (walk)
-      drawWalker(
-        stage,
-        { ...picture, named },
-        walk.nodes[Math.max(0, position - 1)],
-        walk.nodes[position],
-        travelled,
-      );
+    if (walk) {
+      const [opens, closes] = windowEnds(); // with chances, the way ahead is not given away
+      const ends = [opens, walk.chances ? position : closes];
+      drawWalk(stage, picture, walk.nodes, ends, position, travelled);
+    }
+    if (chances) drawChances(stage, picture, here, chances);
+    const named = !picture.dense && drawNodes(stage, picture);
+    if (lit >= 0) stage.ring(...placeOf(lit), picture.radii[lit] + 4, stage.ink, 2.5);
+    const covered = walk && drawWalker(stage, picture, from, here, travelled, named);
+    if (chances) writeChances(stage, picture, here, chances, covered);
     explain(lit);
-    return Boolean(walk) && (playing || travelled < 1);
+    return unfinished || (Boolean(walk) && (playing || travelled < 1));
+  }
+
+  const placeOf = (node) => picture.screen.subarray(2 * node, 2 * node + 2);
+
+  function remark(lit) {
+    const click = (what) => (data.fixed ? "" : ` Click ${what} for its walks.`);
+    if (hoveredElsewhere && lit < 0)
+      return `${hoveredElsewhere.name} is not near this walk.${click("it")}`;
+    if (walk?.length > walk?.nodes.length)
+      return `The first ${walk.nodes.length} steps of each walk are shown.`;
+    if (scene.unplaced)
+      return `${counted(scene.unplaced, "node")} without coordinates: drawn at a neighbour's.`;
+    if (scene.colors.sides) return `Hollow nodes: ${scene.colors.sides[1]}.${click("a node")}`;
+    if (!data.scene) return "This walk and a few neighbours of each node on it.";
+    return (picture.dense ? "" : "Glow counts visits.") + click("a node");
   }
 
   function explain(lit) {
-    let text = data.scene
-      ? "Glow counts visits. Click a node for its walks."
-      : "This walk and a few neighbours of each node on it.";
-    if (walk?.length > walk?.nodes.length)
-      text = `The first ${walk.nodes.length} steps of each walk are shown.`;
-    if (hoveredElsewhere && lit < 0) text = `${hoveredElsewhere.name} is not near this walk. Click it to see its walks.`;
-    if (hint.textContent !== text) hint.textContent = text;
+    if (hint.textContent !== remark(lit)) hint.textContent = remark(lit);
     root.dataset.lit = scene.rows[lit] ?? "";
     if (lit < 0) return stage.hideTip();
-    const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-    const detail = `${counted(scene.degrees[lit], "edge")} · ${counted(visits.get(scene.rows[lit]) ?? 0, "visit")}`;
+    const { nodes = [], chances } = walk?.chances?.[position] ?? {};
+    const details = [
+      counted(scene.degrees[lit], "edge"),
+      counted(visits.get(scene.rows[lit]) ?? 0, "visit"),
+      ...(nodes.includes(lit) ? [`${percent(chances[nodes.indexOf(lit)])} to come next`] : []),
+    ];
     stage.showTip(
-      screen[2 * lit] + 4,
-      screen[2 * lit + 1],
+      ...placeOf(lit),
       scene.names[lit],
-      classesOf(scene.colors, lit),
-      detail,
+      factsOf(scene.colors, lit),
+      details.join(" · "),
     );
   }
 
