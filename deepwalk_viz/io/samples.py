@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from deepwalk_viz.errors import InputError
+from deepwalk_viz.errors import Hint, InputError
 from deepwalk_viz.files import cache_folder, project_folder
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.read import read_graph
@@ -101,10 +101,12 @@ def load_sample(name: str, download: bool = False) -> Graph:
     one_of("The sample", name, SAMPLES)
     sample = SAMPLES[name]
     if not download and not sample.at_hand:
+        folder = os.getenv("DEEPWALK_VIZ_DATA")
         raise InputError(
-            f"{sample.title} is not on this computer. Have it fetched (download=True). Or put "
-            f"{' and '.join(sample.files)} in the folder that DEEPWALK_VIZ_DATA names"
-            + (f", which is {folder}." if (folder := os.getenv("DEEPWALK_VIZ_DATA")) else ".")
+            f"{sample.title} is not on this computer. Put {' and '.join(sample.files)} in the "
+            f"folder that DEEPWALK_VIZ_DATA names{f', which is {folder}' if folder else ''}. "
+            "Or have it fetched.",
+            Hint("download", (True,)),
         )
     paths = [_find(file) or _download(file) for file in sample.files]
     graph = read_graph(*paths, label_column=sample.label_column)
