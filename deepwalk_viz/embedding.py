@@ -124,7 +124,27 @@ class Embedding:
         return most_similar(self, node, count)
 
     def to_frame(self, positions: "Positions" = "pca", *, predictions: bool = True) -> pd.DataFrame:
-        """A row a node: id, name, label, prediction, trained, x, y and the vector as v0, v1, ..."""
+        """The embedding as a table, a row a node.
+
+        Parameters
+        ----------
+        positions : "pca", "umap" or array, default "pca"
+            How x and y are made, or your own points, nodes x 2.
+        predictions : bool, default True
+            Whether to predict each node's class, by a classifier that did not see its label.
+
+        Returns
+        -------
+        DataFrame
+            id, side (in a two-mode graph), name, label, prediction, trained, x, y, and the vector
+            as v0, v1 and so on.
+
+        Examples
+        --------
+        >>> import deepwalk_viz as dw
+        >>> list(dw.embed(dw.load_sample("karate"), dimensions=2).to_frame())
+        ['id', 'name', 'label', 'prediction', 'trained', 'x', 'y', 'v0', 'v1']
+        """
         from deepwalk_viz.export.tables import result_table
 
         return result_table(self, positions, predictions=predictions)
@@ -140,21 +160,74 @@ class Embedding:
         keyed.add_vectors(list(self.graph.index[self.trained]), self.vectors[self.trained])
         return keyed
 
-    def plot(self, positions: "Positions" = "umap") -> "Figure":
-        """The projection, coloured by label."""
+    def plot(
+        self, positions: "Positions" = "umap", *, color: Any = None, title: str | None = None
+    ) -> "Figure":
+        """Draw the nodes in two dimensions.
+
+        Parameters
+        ----------
+        positions : "umap", "pca" or array, default "umap"
+            The projection, or your own points, nodes x 2.
+        color : str, array, Series, dict or DataFrame, optional
+            "label" (the default), "degree", "side" or the name of an attribute; or a value for
+            each node, in their order or by id; or the table that `cluster` gives.
+        title : str, optional
+            By default the graph's title and the settings. "" leaves it out.
+
+        Returns
+        -------
+        plotly.graph_objects.Figure
+
+        Examples
+        --------
+        >>> import deepwalk_viz as dw
+        >>> embedding = dw.embed(dw.load_sample("karate"), dimensions=8)
+        >>> embedding.plot("pca", color="degree", title="The club").layout.title.text
+        'The club'
+        """
         from deepwalk_viz.export.tables import points_of
-        from deepwalk_viz.views.graph_figures import embedding_figure
+        from deepwalk_viz.views.graph_figures import colouring_of, embedding_figure
 
-        return embedding_figure(self, points_of(self, positions))
+        colouring = colouring_of(self.graph, color)  # a fault shows before the slow projection
+        return embedding_figure(self, points_of(self, positions), colouring, title)
 
-    def save(self, path: str | os.PathLike[str], format: str | None = None, **table: Any) -> None:
-        """Write the format that the suffix names; ".npz" holds the whole run.
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        format: str | None = None,
+        *,
+        positions: "Positions | None" = None,
+        predictions: bool = True,
+    ) -> None:
+        """Write a file, whole or not at all.
 
-        Formats with a table take the keywords of `to_frame`.
+        Parameters
+        ----------
+        path : str or path
+            Its suffix names the format: .npz (the whole run, for `load_embedding`), .csv,
+            .parquet, .xlsx (predictions), .txt (word2vec), .html (a page to explore, which holds
+            the nodes' names and edges), .graphml, .zip or .tsv (TensorBoard Projector),
+            .walks.txt, or .py (a script that repeats the run).
+        format : str, optional
+            In place of the suffix: "run", "csv", "parquet", "excel", "word2vec", "html",
+            "graphml", "projector", "walks" or "python".
+        positions : "pca", "umap" or array, optional
+            As in `to_frame`. By default UMAP for the page, and PCA for the tables.
+        predictions : bool, default True
+            As in `to_frame`.
+
+        Examples
+        --------
+        >>> import tempfile, deepwalk_viz as dw
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     dw.embed(dw.load_sample("karate"), dimensions=8).save(f"{folder}/run.npz")
+        ...     dw.load_embedding(f"{folder}/run.npz").vectors.shape
+        (34, 8)
         """
         from deepwalk_viz.export.formats import save_results
 
-        save_results(self, path, format, **table)
+        save_results(self, path, format, positions=positions, predictions=predictions)
 
     def update(self, grown_graph: Graph, *, refine: bool = False) -> "Embedding":
         """A new embedding that also covers the nodes which `grown_graph` adds.

@@ -35,7 +35,7 @@ def cache_folder() -> Path:
 
 def check_writable(path: PathLike) -> Path:
     """The file that writing to `path` would replace, with `~` and links followed."""
-    with _write_errors(path, RuntimeError, ValueError):  # an unknown ~user, a loop, a null byte
+    with _write_errors(path, (OSError, RuntimeError, ValueError)):  # also ~nobody, a loop, a null
         real = Path(path).expanduser().resolve()
         exists = real.exists()
     if real.is_dir():
@@ -103,10 +103,12 @@ def _replace_together(drafts: list[Path], paths: list[Path]) -> None:
 
 
 @contextmanager
-def _write_errors(path: PathLike, *also: type[Exception]) -> Iterator[None]:
+def _write_errors(
+    path: PathLike, kinds: tuple[type[Exception], ...] = (OSError,)
+) -> Iterator[None]:
     try:
         yield
-    except (OSError, *also) as error:
+    except kinds as error:
         reason = getattr(error, "strerror", None) or str(error).rstrip(".")
         raise InputError(f"Could not write {path}: {reason}.") from error
 

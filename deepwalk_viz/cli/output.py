@@ -109,7 +109,7 @@ class _Unfailing:
     def __init__(self, stream: TextIO | None) -> None:
         self._stream = stream or open(os.devnull, "w")  # noqa: PTH123, SIM115
         with suppress(AttributeError):
-            self._stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+            self._stream.reconfigure(errors="backslashreplace")  # type: ignore[attr-defined]
 
     def write(self, text: str) -> int:
         with self._or_silence():
@@ -170,7 +170,7 @@ def described(embedding: "Embedding") -> str:
 
 
 def save_embedding(embedding: "Embedding", output: Path, **options: Any) -> None:
-    embedding.save(output, **{name: value for name, value in options.items() if value is not None})
+    embedding.save(output, **options)
     say(f"Saved {len(embedding.nodes):,} vectors in {output} ({described(embedding)}).", err=True)
 
 

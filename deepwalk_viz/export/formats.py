@@ -4,7 +4,9 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
+
+import pandas as pd
 
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError
@@ -12,12 +14,14 @@ from deepwalk_viz.evaluation.predictions import predict
 from deepwalk_viz.evaluation.scoring import can_score
 from deepwalk_viz.export import writers
 from deepwalk_viz.export.script import python_lines
-from deepwalk_viz.export.tables import Positions, filled_in, node_table, points_of, result_table
+from deepwalk_viz.export.tables import Positions, filled_in, node_table, result_table
 from deepwalk_viz.files import PathLike, atomic_writes, check_writable
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.saved_run import save_run
 from deepwalk_viz.params import one_of
-from deepwalk_viz.views.graph_figures import embedding_figure, offline_html
+
+if TYPE_CHECKING:
+    from deepwalk_viz.export.page import Timeline
 
 
 @dataclass(frozen=True)
@@ -25,8 +29,15 @@ class Export:
     """An embedding, and how to make the positions and predictions of a format that has them."""
 
     embedding: Embedding
-    positions: Positions = "pca"
+    positions: Positions | None = None  # None: UMAP for the page, PCA for tables
     predictions: bool = True
+    timeline: "Timeline | None" = None  # for the page, in place of `positions`
+
+    def table(self, vectors: bool = True) -> pd.DataFrame:
+        positions = "pca" if self.positions is None else self.positions
+        return result_table(
+            self.embedding, positions, predictions=self.predictions, vectors=vectors
+        )
 
 
 @dataclass(frozen=True)
@@ -39,11 +50,11 @@ class Format:
 
 
 def _csv(export: Export, file: IO[bytes]) -> None:
-    writers.write_csv(result_table(**vars(export)), file)
+    writers.write_csv(export.table(), file)
 
 
 def _parquet(export: Export, file: IO[bytes]) -> None:
-    writers.write_parquet(result_table(**vars(export)), file)
+    writers.write_parquet(export.table(), file)
 
 
 def _excel(export: Export, file: IO[bytes]) -> None:
@@ -63,7 +74,7 @@ def _projector(export: Export, file: IO[bytes]) -> None:
 
 
 def _graphml(export: Export, file: IO[bytes]) -> None:
-    graph, table = export.embedding.graph, result_table(**vars(export), vectors=False)
+    graph, table = export.embedding.graph, export.table(vectors=False)
     if graph.unprefixed:  # a GraphML id must be unique across the sides
         table = table.assign(own_id=table["id"], id=graph.nodes)
     table = table.rename(columns={"name": "label", "label": "class"})  # as Gephi means "label"
@@ -84,8 +95,10 @@ def _walks(export: Export, file: IO[bytes]) -> None:
 
 
 def _html(export: Export, file: IO[bytes]) -> None:
-    points = points_of(export.embedding, export.positions)
-    file.write(offline_html(embedding_figure(export.embedding, points)).encode())
+    from deepwalk_viz.export.page import page_html
+
+    positions = "umap" if export.positions is None else export.positions
+    file.write(page_html(export.embedding, export.timeline or positions).encode(errors="replace"))
 
 
 def _run(export: Export, file: IO[bytes]) -> None:
@@ -110,7 +123,7 @@ EXPORTS = {
                         (".zip", ".tsv"), _projector),
     "graphml": Format("Graph for Gephi (GraphML)", "With positions, labels and predictions.",
                       (".graphml",), _graphml, has_positions=True),
-    "html": Format("Picture (HTML)", "The projection, to explore offline.",
+    "html": Format("Page to explore (HTML)", "The walks, the map and a search box, offline.",
                    (".html",), _html, has_positions=True),
     "walks": Format("Walks (text)", "The walks that were trained on, one a line.",
                     (".walks.txt", ".walks"), _walks),
@@ -155,7 +168,7 @@ def save_results(
     path: PathLike,
     format: str | None = None,
     *,
-    positions: Positions = "pca",
+    positions: Positions | None = None,
     predictions: bool = True,
 ) -> None:
     """Write an embedding in one of `EXPORTS`, by default the one that the suffix names.

@@ -66,7 +66,7 @@ def cloud(
         known = np.isfinite(values)
         add(
             known,
-            _colour_scale(color, values[known]),
+            scale_marker(color, values[known]),
             customdata=values[known],
             hovertemplate=_VALUE,
         )
@@ -92,7 +92,7 @@ def cloud(
     return figure
 
 
-def _colour_scale(scale: Scale, values: np.ndarray) -> dict[str, Any]:
+def scale_marker(scale: Scale, values: np.ndarray) -> dict[str, Any]:
     bar: dict[str, Any] = {"title": theme.escape(scale.title), "thickness": 10, "len": 0.5}
     if scale.log:
         ticks = np.unique(np.geomspace(values.min(), values.max(), 5).round())

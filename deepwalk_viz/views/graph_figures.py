@@ -1,20 +1,27 @@
 """Pictures of a graph's make-up, and of an embedding for use outside the app."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.errors import InputError, expect_table
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
+from deepwalk_viz.params import one_of
 from deepwalk_viz.views import theme
-from deepwalk_viz.views.colouring import main_class
+from deepwalk_viz.views.colouring import Colouring, by_attribute, by_degree, main_class
+from deepwalk_viz.views.explore_figures import scale_marker
+from deepwalk_viz.views.scatter import Scale
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 HEIGHT = 260
 MAX_NAMED, MAX_BARS, MAX_IN_LEGEND = 25, 50, 60
+MAX_VECTOR_MARKS = 10_000  # more are drawn by WebGL, which an SVG file holds as an image
 
 
 def _figure(x_title: str, y_title: str, **layout: Any) -> "go.Figure":
@@ -84,41 +91,80 @@ def class_balance(labels: Labels) -> "go.Figure":
     return figure.add_bar(x=labels.sizes[order], y=places, orientation="h", **bars)
 
 
-def embedding_figure(embedding: Embedding, points: np.ndarray) -> "go.Figure":
-    """The trained nodes at these points, each in the colour of its rarest class."""
-    graph, labels = embedding.graph, embedding.graph.labels
-    group = main_class(labels, np.arange(len(graph)))
-    if labels:
-        group[~np.isin(group, labels.largest(MAX_IN_LEGEND))] = -1
-    rest = "Other" if labels and len(labels.classes) > MAX_IN_LEGEND else "No label"
+def colouring_of(graph: Graph, color: Any) -> Colouring:
+    """The colouring that `Embedding.plot` is asked for: by a name, or by a value for each node."""
+    if color is None:
+        return graph.labels
+    if isinstance(color, str):
+        if graph.labels and color in ("label", graph.report.labels.column):
+            return graph.labels
+        attributes = pd.DataFrame() if graph.attributes is None else graph.attributes
+        if color in attributes:
+            return by_attribute(attributes[color])
+        names = ["label"] * bool(graph.labels) + ["side"] * bool(graph.sides) + ["degree"]
+        one_of("color", color, [*names, *attributes])
+        if color == "side":
+            return Labels.one_each(graph.side_names, graph.side_codes)
+        return by_degree(graph)
+    if isinstance(color, pd.DataFrame):
+        expect_table(color, "cluster", "id", "cluster")
+        color = "Cluster " + color.set_index("id")["cluster"].astype("str")
+    if isinstance(color, Mapping | pd.Series):
+        values = pd.Series(color)
+        rows = graph.rows(values.index, strict=False)
+        numbered = isinstance(color, pd.Series) and isinstance(color.index, pd.RangeIndex)
+        if numbered and (rows != values.index).any():
+            raise InputError("Index color by id, or give an array in the order of the nodes.")
+        values.index = graph.rows(values.index)
+        values = values[~values.index.duplicated()].reindex(range(len(graph)))
+    elif np.shape(color) == (len(graph),):
+        values = pd.Series(color)
+    else:
+        raise InputError(f"color needs a name, or a value for each of the {len(graph):,} nodes.")
+    return by_attribute(values.rename(values.name or "Value"))
+
+
+def embedding_figure(
+    embedding: Embedding, points: np.ndarray, color: Colouring, title: str | None = None
+) -> "go.Figure":
+    """The trained nodes at these points. One of several classes takes the colour of its rarest."""
+    graph, rows = embedding.graph, np.flatnonzero(embedding.trained)
     figure = theme.figure(
-        title=theme.escape(f"{graph.title}: {embedding.params}"),
-        showlegend=bool(labels),
+        title=theme.escape(f"{graph.title}: {embedding.params}" if title is None else title),
+        showlegend=isinstance(color, Labels),
         legend={"orientation": "v", "x": 1, "y": 1, "yanchor": "top", "itemsizing": "constant"},
         paper_bgcolor="white",
-        margin={"t": 56},
+        margin={"t": 8 if title == "" else 56},
         xaxis={"visible": False},
         yaxis={"visible": False, "scaleanchor": "x"},
     )
     # An array, because Plotly validates a list one item at a time.
     names = np.array(list(map(theme.escape, graph.display_names)), object)
-    for index in np.unique(group[embedding.trained]):
-        rows = np.flatnonzero((group == index) & embedding.trained)
-        marker = {"color": theme.UNLABELLED if labels else theme.PLAIN}
-        if index >= 0:
-            marker = {"color": theme.class_color(index), "symbol": theme.class_symbol(index)}
-        (figure.add_scattergl if len(graph) > 2_000 else figure.add_scatter)(
-            x=points[rows, 0],
-            y=points[rows, 1],
-            mode="markers",
-            name=theme.escape(labels.classes[index]) if labels and index >= 0 else rest,
-            marker=marker | {"size": 10 if len(graph) < 500 else 5},
-            hovertext=names[rows],
-            hoverinfo="text+name" if labels else "text",
-        )
+
+    def add(rows: np.ndarray, name: str = "", **marker: Any) -> None:
+        if len(rows):
+            (figure.add_scattergl if len(graph) > MAX_VECTOR_MARKS else figure.add_scatter)(
+                x=points[rows, 0],
+                y=points[rows, 1],
+                mode="markers",
+                name=theme.escape(name),
+                marker=marker | {"size": 10 if len(graph) < 500 else 5},
+                hovertext=names[rows],
+                hoverinfo="text+name" if name else "text",
+            )
+
+    if color is None:
+        add(rows, color=theme.PLAIN)
+    elif isinstance(color, Scale):
+        known = np.isfinite(color.values[rows])
+        add(rows[~known], color=theme.UNLABELLED)
+        add(rows[known], **scale_marker(color, color.values[rows[known]]))
+    else:
+        group = main_class(color, rows)
+        shown = np.intersect1d(color.largest(MAX_IN_LEGEND), group)
+        rest = "Other" if len(color.classes) > MAX_IN_LEGEND else "No label"
+        add(rows[~np.isin(group, shown)], rest, color=theme.UNLABELLED)
+        for index in shown:
+            marks = {"color": theme.class_color(index), "symbol": theme.class_symbol(index)}
+            add(rows[group == index], color.classes[index], **marks)
     return figure
-
-
-def offline_html(figure: "go.Figure") -> str:
-    """Any figure as a page that needs no network. Its toolbar saves a PNG."""
-    return figure.to_html(config=theme.PLOTLY_CONFIG, include_plotlyjs=True)

@@ -3,7 +3,9 @@
 import json
 import re
 import zipfile
+from base64 import b64decode
 from dataclasses import replace
+from html import escape
 from io import BytesIO
 from pathlib import Path
 from urllib.parse import unquote
@@ -16,8 +18,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
+import deepwalk_viz as dw
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.export import writers
+from deepwalk_viz.export import page, writers
 from deepwalk_viz.export.formats import EXPORTS, save_results
 from deepwalk_viz.export.script import python_lines
 from deepwalk_viz.export.tables import result_table
@@ -130,12 +133,52 @@ def test_walks(run, save):
     assert [list(map(unquote, line.split(" "))) for line in lines] == expected
 
 
-def test_html_stands_alone(save):
-    html = save("out.html").read_text(encoding="utf-8")
-    assert not re.search(r"<script[^>]* src=", html)
-    assert '"showSendToCloud": false' in html
-    assert "&lt;b&gt;x" in html
-    assert "<b>x" not in html.replace(r"\u003c", "<").replace(r"\u003e", ">")
+def page_data(path):
+    html = path.read_text(encoding="utf-8")
+    return html, json.loads(re.search(r'id="data">(.*?)</script>', html)[1])
+
+
+def unpacked(packed):
+    return np.frombuffer(b64decode(packed["base64"]), packed["dtype"])
+
+
+def test_the_page_holds_the_true_neighbours_and_score(run, save):
+    html, data = page_data(save("out.html", positions="pca"))
+    assert "<b>x" not in html and "<i>y" not in html
+    assert "Not shown: 1 node without edges." in html
+    nearest = unpacked(data["nearest"]["places"]).reshape(len(IDS), -1)
+    for node, places in zip(IDS, nearest, strict=True):
+        assert [IDS[place] for place in places] == [other for other, _ in run.most_similar(node)]
+    scores = dw.evaluate(run)
+    assert f"<strong>{scores.groupby('method').micro_f1.mean()['deepwalk']:.1%}" in html
+    assert escape(dw.verdict(scores, run.graph).sentence) in html
+
+
+def test_the_page_of_a_large_graph_is_a_sample_and_says_so(save, monkeypatch):
+    monkeypatch.setattr(page, "MAX_POINTS", 6)
+    html, data = page_data(save("out.html", positions="pca"))
+    assert "a random sample of 6 of the 11 nodes" in html
+    assert len(data["scatter"]["parts"][data["scatter"]["nodes"]]["names"]) == 6
+
+
+def test_plot_takes_a_colour_and_a_title():
+    people = pd.DataFrame({"id": list("abcd"), "team": list("xxyy"), "town": list("pqqq")})
+    graph = read_graph("a,b\nb,c\nc,d\n", people, label_column="team")
+    embedding = dw.embed(graph, **PARAMS)
+
+    def groups(color):
+        return {one.name: "".join(one.hovertext) for one in embedding.plot("pca", color=color).data}
+
+    assert groups(None) == groups("label") == {"x": "ab", "y": "cd"}
+    assert groups("town") == groups(list("pqqq")) == {"p": "a", "q": "bcd"}
+    assert groups({"d": "p", "a": "q"}) == {"p": "d", "q": "a", "No label": "bc"}
+    clusters = pd.DataFrame({"id": list("dcba"), "cluster": [1, 1, 1, 2]})
+    assert groups(clusters) == {"Cluster 1": "bcd", "Cluster 2": "a"}
+    figure = embedding.plot("pca", color="degree", title="a <b>")
+    assert list(figure.data[0].marker.color) == [1, 2, 2, 1]
+    assert figure.layout.title.text == "a &lt;b&gt;"
+    with pytest.raises(InputError, match="'town'"):
+        embedding.plot(color="twon")
 
 
 def test_the_whole_run(run, save):
