@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -36,6 +37,8 @@ def listening(command: list[str], **environment: str) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [word.replace("{port}", str(port)) for word in command]
+    scratch = tempfile.TemporaryDirectory()  # the user's own stored work is never touched
+    environment = {"DEEPWALK_VIZ_STORE": scratch.name} | environment
     process = psutil.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL)
     try:
         deadline = time.monotonic() + 120
@@ -50,6 +53,7 @@ def listening(command: list[str], **environment: str) -> Iterator[Server]:
                 with suppress(psutil.NoSuchProcess):
                     member.kill()
         process.wait()
+        scratch.cleanup()
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Was my file read correctly?"""
 
+import numpy as np
 import streamlit as st
 
 from deepwalk_viz.evaluation.scoring import can_score
@@ -17,14 +18,18 @@ with st.container(horizontal=True, vertical_alignment="center"):
     downloads.export_menu()
 upload.drop_zones()
 
-graph, files = state.current_graph(), upload.current_upload()
-if files.error and files.report:
-    with st.container(border=True):
-        st.markdown("**Read it another way**")
-        reading.choices(files, files.report)
-        reading.preview(files.report, None)
+here = state.workspace()
+graph, source, pending = here.graph, here.source, here.pending
+with st.container():  # always there, so that a question does not remount what follows
+    upload.questions()
+    if pending and pending.report is not None:
+        with st.container(border=True):
+            st.markdown("**Read it another way**")
+            reading.choices(pending.source, pending.report, refused=True)
+            reading.preview(pending.report, None)
 
-sizes = reading.component_sizes(graph)
+sizes = np.bincount(graph.components)
+has_parts = len(sizes) > 1 or source.largest_component
 with st.container(horizontal=True, vertical_alignment="center"):
     st.header(plain(graph.title), anchor=False)
     if can_score(graph.labels) and (missing := len(graph) - len(graph.labels.labelled)):
@@ -35,7 +40,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
         st.switch_page(shell.page("playground"))
 if sample := SAMPLES.get(graph.report.sample or ""):
     st.caption(f"{sample.description} Source: {sample.credit}.")
-reading.show_doubts(graph.report)
+elif source.is_run:
+    st.caption("A saved run, reopened with its graph, settings and vectors.")
 
 with st.grid(5, min_column_width=110):
     st.metric("Nodes", f"{len(graph):,}")
@@ -47,14 +53,16 @@ with st.grid(5, min_column_width=110):
 with st.grid(2, min_column_width=320):
     with st.container(border=True, height="stretch", gap="xsmall"):
         st.subheader("How it was read", anchor=False)
-        if files.report and not files.error:
-            reading.choices(files, files.report)
+        if source.edges and not source.is_run and not (pending and pending.error):
+            reading.choices(source, here.as_read.report)
+        else:
+            controls.class_picker()
         reading.preview(graph.report, graph)
     with st.container(border=True, height="stretch", gap="xsmall"):
         st.subheader("Report", anchor=False)
         reading.show_report(graph.report)
 
-with st.grid(3 if len(sizes) > 1 or reading.whole_of(graph) else 2, min_column_width=280):
+with st.grid(3 if has_parts else 2, min_column_width=280):
     with st.container(border=True, height="stretch"):
         st.subheader("Class balance", anchor=False)
         if graph.labels:
@@ -64,8 +72,8 @@ with st.grid(3 if len(sizes) > 1 or reading.whole_of(graph) else 2, min_column_w
     with st.container(border=True, height="stretch"):
         st.subheader("Degrees", anchor=False)
         chart(graph_figures.degree_distribution(graph))
-    if len(sizes) > 1 or reading.whole_of(graph):
+    if has_parts:
         with st.container(border=True, height="stretch"):
             st.subheader("Components", anchor=False)
             chart(graph_figures.component_sizes(sizes))
-            reading.offer_largest_component(graph, sizes)
+            reading.offer_largest_component(sizes)

@@ -9,17 +9,21 @@ from deepwalk_viz.ui import components, controls, downloads, state, upload
 from deepwalk_viz.ui.playground import live_view
 
 st.html(Path(__file__).with_suffix(".css"))
-state.train_if_small()
+state.workspace().train_if_quick()
 pace = live_view.pace()
 
 with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
     controls.sample_picker(width=220, label_visibility="collapsed")
-    upload.upload_menu()
+    uploading = upload.upload_menu()
     controls.presets()
     controls.rare_settings()
     live_view.train_or_stop()
     status = st.container(key="status")
     downloads.export_menu()
+
+with st.container():  # always there, so that a question does not remount what follows
+    if not uploading:
+        upload.questions()
 
 with st.grid(4, min_column_width=150, gap=("xsmall", "medium")):
     for name in PARAMETERS:

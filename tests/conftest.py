@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 REAL_MAIN = sys.modules["__main__"]
+os.environ["DEEPWALK_VIZ_STORE"] = "off"  # no test may write to the user's own data folder
 
 
 @pytest.fixture(autouse=True)

@@ -43,6 +43,7 @@ class Task:
         self._queue = queue
         self.key, self.memory, self.turns = key, memory, turns
         self.watchers: set[Watcher] = set()
+        self.listeners: list[Callable[[], object]] = []  # called after each result, and at the end
         self.results: list[Any] = []
         self.progress = 0.0
         self.error: str | None = None
@@ -56,6 +57,10 @@ class Task:
 
     def on_progress(self, fraction: float) -> None:
         self.progress = fraction
+
+    def tell_listeners(self) -> None:
+        for listener in list(self.listeners):
+            listener()
 
 
 Work = Callable[[Task], Iterable[Any]]
@@ -159,6 +164,7 @@ class JobQueue:
             if not task.should_stop():
                 for result in work(task):
                     task.results.append(result)
+                    task.tell_listeners()
                     if task.should_stop():
                         break
         except InputError as error:
@@ -178,14 +184,33 @@ class JobQueue:
             task.watchers.clear()
             self._hand_out_turns()
             self._changed.notify_all()
+        task.tell_listeners()
+        task.listeners = []
 
 
 class Job:
     """One visitor's view of a task."""
 
-    def __init__(self, queue: JobQueue, task: Task, watcher: Watcher) -> None:
+    def __init__(self, queue: JobQueue, task: Task, watcher: Watcher | None) -> None:
         self._queue, self.task, self._watcher = queue, task, watcher
         self._kept: list[Any] | None = None  # what there was on leaving a task that went on
+        self._listeners: set[Callable[[Job], object]] = set()
+
+    @classmethod
+    def ended(
+        cls, queue: JobQueue, key: Hashable, results: list[Any], progress: float, stopped: bool
+    ) -> "Job":
+        """A job that ended before the server last started."""
+        task = Task(queue, key, 0, 0)
+        task.results, task.progress, task.cancelled, task.done = results, progress, stopped, True
+        return cls(queue, task, None)
+
+    def listen(self, listener: Callable[["Job"], object]) -> None:
+        """Call `listener` now, after each result and at the end, from whichever thread that is."""
+        if not self.done and listener not in self._listeners:
+            self._listeners.add(listener)
+            self.task.listeners.append(lambda: listener(self))
+        listener(self)
 
     @property
     def results(self) -> list[Any]:
@@ -226,10 +251,12 @@ class Job:
 
     def stop(self) -> None:
         """Keep what has come so far. Others who share the task do not notice."""
-        if not self.done:
+        if self._watcher and not self.done:
             self._queue.leave(self._watcher, self.task)
             if not self.task.cancelled:
                 self._kept = [copy.copy(result) for result in self.results]
+                for listener in self._listeners:
+                    listener(self)
 
     def shared_with(self, watcher: Watcher) -> "Job":
         return self if self.done else self._queue.join(watcher, self.task)

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -35,8 +35,8 @@ class Frame:
 
 
 def is_small(graph: Graph, params: Params) -> bool:
-    """Whether a run is light enough to start without being asked for."""
-    return len(graph) <= SMALL_NODES and estimate(graph, params).seconds <= SMALL_SECONDS
+    """Whether a run is short enough to start without being asked for, on any number of nodes."""
+    return estimate(graph, params).seconds <= SMALL_SECONDS
 
 
 class LiveRun:
@@ -63,6 +63,15 @@ class LiveRun:
         live._take(run)
         live.ended = True
         return live
+
+    def on(self, graph: Graph) -> "LiveRun":
+        """The run up to now, on a graph that differs only in its labels. `complete` scores it."""
+        assert self.run
+        twin = LiveRun.of(replace(self.run, graph=graph))
+        twin.ended, twin.pictures = self.ended, self.pictures
+        if np.array_equal(twin.subset.kept, self.subset.kept):
+            twin._backlog = self._backlog | twin._backlog
+        return twin
 
     def __copy__(self) -> "LiveRun":
         """The run up to now, as one that has ended."""

@@ -7,65 +7,40 @@ from typing import Any
 import streamlit as st
 
 from deepwalk_viz.cores import ShouldStop
-from deepwalk_viz.live.jobs import Job, JobQueue, Task, Work
+from deepwalk_viz.live.jobs import Job, Task, Work
 from deepwalk_viz.ui.text import plain
-from deepwalk_viz.ui.visits import current_visit
-from deepwalk_viz.views.wording import duration
+from deepwalk_viz.ui.visits import queue, workspace
+from deepwalk_viz.views.status import job_status
 
 Key = tuple[Hashable, ...]
 UNASKED_SECONDS = 3  # work up to this long starts by itself
 CROWDED_TICK = 4.0
 REDRAW_SECONDS = 2.5  # a chart is rebuilt at each redraw, and needs time to be seen
 
-queue = JobQueue()
 
-
-def submit(
-    key: Key, work: Work, *, again: bool = False, memory: int = 0, last: bool = False
-) -> Job:
-    """Run the generator function `work` in the background, unless that is done or under way.
-
-    The key's first item names the kind of work and the rest decide its result. A visitor has one
-    job of each kind, so a new key replaces the job before it. A job that was stopped or failed
-    starts afresh only with `again`. `memory` is the bytes that the work needs, if they are many.
-    """
-    job = find(key)
-    if job is None or (again and (job.stopped or job.error)):
-        visit = current_visit()
-        visit.forget(key[0])
-        job = visit.jobs[key[0]] = queue.submit(visit, key, work, memory, last)
-    return job
+def submit(key: Key, work: Work, **options: Any) -> Job:
+    """Start work in the background for this tab, as `Runs.submit` describes."""
+    return workspace().runs.submit(key, work, **options)
 
 
 def latest_job(kind: Hashable) -> Job | None:
     """The job of this kind, whatever the controls say now."""
-    return current_visit().jobs.get(kind)
+    return workspace().runs.jobs.get(kind)
 
 
-def find(key: Key) -> Job | None:
-    """This visitor's job with this key, if there is one."""
-    job = latest_job(key[0])
-    return job if job and job.task.key == key else None
+def find(key: Key, keep: bool = False) -> Job | None:
+    """This tab's job with this key. With `keep`, it may be from before a restart."""
+    return workspace().runs.find(key, keep)
 
 
 def forget(kind: Hashable) -> None:
-    """Stop this visitor's job of this kind, and let go of its results."""
-    current_visit().forget(kind)
+    """Stop this tab's job of this kind, and let go of its results."""
+    workspace().runs.forget(kind)
 
 
 def tick(seconds: float) -> float:
     """How often to look at a job. Every look takes the one interpreter, so a crowd looks less."""
     return CROWDED_TICK if queue.crowded else seconds
-
-
-def status(job: Job, label: str) -> str:
-    if job.stopped:
-        return "Stopping…"
-    if job.place:
-        return f"Waiting: number {job.place} in the queue"
-    if job.seconds_left is None:
-        return f"{label}…"
-    return f"{label}: {job.progress:.0%}, {duration(job.seconds_left)} left"
 
 
 def show(job: Job, label: str, *, stoppable: bool = True) -> None:
@@ -103,9 +78,9 @@ def show_together(jobs: dict[str, Job], *, stoppable: bool = True) -> None:
         if len(going) > 1:
             label = f"{label} (and {len(going) - 1} more)"
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.progress(job.progress, status(job, label))
+            st.progress(job.progress, job_status(job, label))
             if stoppable:
-                key = f"stop {id(next(iter(jobs.values())))}"
+                key = f"stop {[id(job) for job in jobs.values()]}"
                 st.button("Stop", key=key, on_click=stop, icon=":material/stop:")
 
     progress()
@@ -122,7 +97,7 @@ def counted(rows: Callable[[ShouldStop], Iterable[Any]], total: int) -> Work:
     return work
 
 
-def keep_going(works: dict[str, tuple[Key, Work, int]]) -> list[Any]:
+def keep_going(works: dict[str, tuple[Key, Work, int]], keep: bool = False) -> list[Any]:
     """Start jobs, each a key, work and memory under its label, and return their results so far.
 
     Once stopped, they wait to be asked again.
@@ -130,7 +105,7 @@ def keep_going(works: dict[str, tuple[Key, Work, int]]) -> list[Any]:
 
     def start(again: bool = False) -> dict[str, Job]:
         return {
-            label: submit(key, work, again=again, memory=memory)
+            label: submit(key, work, again=again, memory=memory, keep=keep)
             for label, (key, work, memory) in works.items()
         }
 

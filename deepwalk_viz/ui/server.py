@@ -8,12 +8,13 @@ from importlib.resources import files
 from typing import Any
 
 import streamlit as st
+from starlette.middleware import Middleware
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
 from deepwalk_viz.explore import umap_process
 from deepwalk_viz.files import project_folder
-from deepwalk_viz.ui import jobs
+from deepwalk_viz.ui import visits
 from deepwalk_viz.ui.shell import main, show_error
 
 
@@ -22,7 +23,8 @@ async def lifespan(_app: st.App) -> AsyncIterator[None]:
     umap_process.ready()  # starts it compiling
     gc.freeze()  # spares every later collection a walk through the imported modules
     yield
-    jobs.queue.stop_all()
+    visits.queue.stop_all()
+    visits.store().flush()
     umap_process.close()
 
 
@@ -34,6 +36,7 @@ def _plotly_script(_request: object) -> FileResponse:
 
 APP_OPTIONS: dict[str, Any] = {
     "lifespan": lifespan,
+    "middleware": [Middleware(visits.VisitorCookie)],
     "on_script_error": show_error,
     "routes": [Route("/plotly.min.js", _plotly_script)],
 }

@@ -8,9 +8,9 @@ import streamlit as st
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.files import project_folder
 from deepwalk_viz.live.jobs import UNEXPECTED
-from deepwalk_viz.ui import address
+from deepwalk_viz.ui import address, visits
 from deepwalk_viz.ui.text import plain
-from deepwalk_viz.ui.visits import current_visit, remember
+from deepwalk_viz.ui.widgets import release_old_controls
 
 PAGES = {
     "playground": "Playground",
@@ -20,6 +20,11 @@ PAGES = {
     "evaluate": "Evaluate",
     "tune": "Tune",
 }
+
+NOT_STORED = (
+    "Your work cannot be stored ({}). The app goes on, but what you do now will be gone after a "
+    "restart. Use Export to keep a run."
+)
 
 _FOLDER = Path(__file__).parent
 ICON, LOGO = ((_FOLDER / name).read_text() for name in ("icon.svg", "logo.svg"))
@@ -45,15 +50,18 @@ def main() -> None:
     with st.container():  # always there, so that a notice does not shift and remount the page
         for fault in faults:
             st.warning(plain(fault))
-    visit = current_visit()
+        if fault := visits.store().fault or "":
+            st.warning(plain(NOT_STORED.format(fault)), icon=":material/save:")
+    here = visits.workspace()
     address.write()
     try:
         chosen.run()
+        release_old_controls()
         address.write()
     except InputError as error:
         show_error(error)
     finally:
-        remember(visit)
+        visits.keep_in_memory(here)
 
 
 def show_error(error: Exception) -> bool:

@@ -1,142 +1,158 @@
-"""Choosing a graph: a sample, or the user's own files."""
+"""The user's own files: taking them, and the questions that they raise."""
 
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from io import BytesIO
-from typing import Any
+from functools import partial
 
+import pandas as pd
 import streamlit as st
 
-from deepwalk_viz.errors import InputError
-from deepwalk_viz.graph import Graph
-from deepwalk_viz.io.parts import open_parts
-from deepwalk_viz.io.read import read_graph
-from deepwalk_viz.io.saved_run import holds_run, load_run
+from deepwalk_viz.errors import Hint
 from deepwalk_viz.io.unpack import PASTED
-from deepwalk_viz.report import Report
-from deepwalk_viz.ui import shell, state
+from deepwalk_viz.live.source import File, Source
+from deepwalk_viz.live.workspace import Pending
+from deepwalk_viz.ui import shell
 from deepwalk_viz.ui.text import plain
-from deepwalk_viz.ui.visits import current_visit
+from deepwalk_viz.ui.visits import peek, workspace
+from deepwalk_viz.ui.widgets import drop_zone, mirror, press
 
 GRAPH_HELP = (
     "An edge list or matrix (CSV, text, Excel, Parquet), GraphML, GEXF, GML, Pajek, JSON, "
     "Matrix Market, .mat or .npz, zipped or not; or a run that you saved."
 )
 LABELS_HELP = "A node's id and its class on each row. Not every node needs one."
+MAX_BUTTONS = 6
 
 
-@dataclass(frozen=True)
-class Upload:
-    """The user's files, kept because a drop zone forgets them when the page changes or reloads."""
-
-    source: Any = None
-    labels: Any = None
-    options: dict[str, Any] = field(default_factory=dict)  # for read_graph
-    graph: Graph | None = None  # the current graph when these files were last read
-    report: Report | None = None  # after an error, as much as could be read
-    error: str | None = None
-
-
-def current_upload() -> Upload:
-    """The files behind the current graph, or those that have just failed to replace it."""
-    upload = current_visit().upload or Upload()
-    if upload.graph not in (None, state.current_graph()):  # a sample has taken their place
-        upload = _clear()
-    return upload
+def drop_zones(columns: int = 2) -> None:
+    """One for the graph and one for its labels. Under each stands the file that it holds."""
+    here = workspace()
+    source, pending = here.offered, here.pending
+    with st.grid(columns, min_column_width=280):
+        with st.container(gap="xsmall", key="edges-zone"):
+            drop_zone("Graph file, or a saved run", "edges", here.take_edges, help=GRAPH_HELP)
+            if source.edges:
+                _held(source.edges, in_force=source.edges == here.source.edges)
+        with st.container(gap="xsmall", key="labels-zone"):
+            drop_zone("Label file (optional)", "labels", here.take_labels, help=LABELS_HELP)
+            if labels := source.labels:
+                with _held(labels, in_force=pending is None or labels == here.source.labels):
+                    remove = press("remove labels", partial(here.remove_labels, labels), labels)
+                    st.button("Remove", type="tertiary", icon=":material/close:", **remove)
 
 
-def read(upload: Upload) -> None:
-    """Make these files the current graph. If they cannot be read, nothing else changes."""
-    report = error = None
-    if upload.source is not None:
-        try:
-            with st.spinner("Reading…"):
-                report = _open(upload)
-        except InputError as fault:
-            report, error = _without_the_fault(upload), fault.message
-    current_visit().upload = replace(
-        upload, graph=state.current_graph(), report=report, error=error
+def _held(file: File, in_force: bool) -> st.delta_generator.DeltaGenerator:
+    row = st.container(horizontal=True, vertical_alignment="center", gap="small")
+    row.badge(
+        *(("In use",) if in_force else ("Not in use",)), color="green" if in_force else "gray"
     )
+    row.text(file.name)
+    return row
 
 
-def _open(upload: Upload) -> Report | None:
-    if holds_run(upload.source.getvalue()):
-        run = load_run(upload.source)
-        graph = read_graph(upload.source, upload.labels) if upload.labels else run.graph
-        state.set_run(replace(run, graph=graph))
-        return None
-    graph = read_graph(upload.source, upload.labels, **upload.options)
-    state.set_graph(graph)
-    return graph.report
-
-
-def _without_the_fault(upload: Upload) -> Report:
-    """Enough about the file to offer the choices that could mend it."""
-    with suppress(InputError):
-        lenient: dict[str, Any] = upload.options | {"weight_column": False, "label_column": False}
-        return read_graph(upload.source, **lenient).report
-    with suppress(InputError):
-        return Report(members=tuple(part.name for part in open_parts(upload.source)))
-    return Report()
-
-
-def _clear() -> Upload:
-    current_visit().upload = Upload()
-    st.session_state.drops = st.session_state.get("drops", 0) + 1  # new keys empty the zones
-    return current_visit().upload
-
-
-def drop_zones(side_by_side: bool = True) -> None:
-    """One for the graph and one for its labels, and what went wrong with them."""
-    upload = current_upload()
-    source, labels = (f"{zone} {st.session_state.get('drops', 0)}" for zone in ("source", "labels"))
-
-    def take_source() -> None:
-        read(Upload(st.session_state[source], st.session_state.get(labels)))
-
-    def take_labels() -> None:
-        options = {key: value for key, value in upload.options.items() if "label" not in key}
-        read(Upload(upload.source, st.session_state[labels], options))
-
-    with st.grid(2 if side_by_side else 1, min_column_width=280):
-        st.file_uploader(
-            "Graph file, or a saved run", key=source, on_change=take_source, help=GRAPH_HELP
-        )
-        st.file_uploader(
-            "Label file (optional)", key=labels, on_change=take_labels, help=LABELS_HELP
-        )
-    if upload.error:
-        kept = f"{state.current_graph().title} is still the current graph."
-        st.error(plain(f"{upload.error}\n{kept}"), icon=":material/error:")
-    elif upload.source is not None and upload.report is None:
-        st.success("Reopened the run, with its graph, settings and vectors.")
-    elif upload.labels is not None and upload.source is None:
+def questions() -> None:
+    """What went wrong with the files or is in doubt about them, with each answer as a button."""
+    here = workspace()
+    source, pending = here.source, here.pending
+    if pending and pending.error:
+        _refusal(pending)
+        return
+    if pending:
         st.info("The labels are ready. Now add the graph that they belong to.")
+    if labels := here.spare_labels:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(plain(f"{labels.name} held the labels of the last graph, so it is left out."))
+            use = press("spare labels", partial(here.use_spare_labels, source), source)
+            st.button("Use it for this graph", **use)
+    for number, doubt in enumerate(here.graph.report.doubts if not source.is_run else ()):
+        with st.container(gap="xsmall"):
+            # A browser would show two spaces as one, and they may be the whole difference.
+            st.warning(plain(doubt.message.replace("  ", "␣␣")), icon=":material/help:")
+            if doubt.hint and source.edges:
+                with st.container(horizontal=True, gap="xsmall"):
+                    _answers(f"doubt {number}", source, doubt.hint)
+
+
+def _refusal(pending: Pending) -> None:
+    here, error = workspace(), pending.error
+    assert error
+    text = plain(f"{error.message}\n{here.graph.title} is still the current graph.")
+    asks = error.hint is not None and bool(error.hint.values)
+    with st.container(gap="xsmall"):
+        if asks:
+            st.warning(text, icon=":material/help:")
+        else:
+            st.error(text, icon=":material/error:")
+        if error.preview:
+            names, *rows = error.preview
+            show_rows(names, rows)
+        with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
+            if error.hint and asks:
+                _answers("refusal", pending.source, error.hint)
+            dismiss = press("dismiss", partial(here.dismiss, pending.source), pending.source)
+            st.button("Cancel", type="tertiary", icon=":material/close:", **dismiss)
+
+
+def _answers(name: str, source: Source, hint: Hint) -> None:
+    here, choices = workspace(), hint.choices
+
+    def answer(value: str | bool | None) -> None:
+        here.read_as(source, **{hint.keyword: value})
+
+    if len(choices) > MAX_BUTTONS:
+        st.selectbox(
+            "Your answer",
+            list(choices),
+            None,
+            format_func=choices.__getitem__,
+            width=260,
+            **mirror(name, None, answer, (source, hint)),
+        )
+        return
+    for number, (value, words) in enumerate(choices.items()):
+        label = plain(words[:1].upper() + words[1:] if hint.answers else words)
+        st.button(label, **press(f"{name} {number}", partial(answer, value), (source, hint)))
+
+
+def show_rows(names: tuple[str, ...] | list[str], rows: list | tuple) -> None:
+    """The first rows of a table, which may be ragged and may repeat a column's name."""
+    table = pd.DataFrame(rows).reindex(columns=range(len(names))).fillna("").astype(str)
+    titles = {str(number): name or " " for number, name in enumerate(names)}
+    st.dataframe(table.rename(columns=str), hide_index=True, row_height=26, column_config=titles)
 
 
 def paste_box() -> None:
-    def named(key: str) -> BytesIO | None:
-        file = BytesIO(st.session_state[key].encode())
-        file.name = PASTED
-        return file if st.session_state[key].strip() else None
+    here = workspace()
+
+    def pasted(key: str) -> File | None:
+        text = peek(key, "")
+        return File(PASTED, text.encode()) if text.strip() else None
 
     def take() -> None:
-        _clear()
-        read(Upload(named("pasted source"), named("pasted labels")))
+        edges, labels = pasted("pasted edges"), pasted("pasted labels")
+        if edges:
+            here.take_files(edges, labels)
+        elif labels:
+            here.take_labels(labels)
 
     with (
         st.popover("Paste", icon=":material/content_paste:"),
         st.form("paste", border=False, width=420),
     ):
-        st.text_area("Edges, one a line", placeholder="Ann, Bob\nBob, Cy", key="pasted source")
+        st.text_area("Edges, one a line", placeholder="Ann, Bob\nBob, Cy", key="pasted edges")
         st.text_area("Their labels, if any", placeholder="Ann, red\nCy, blue", key="pasted labels")
         st.form_submit_button("Read", type="primary", on_click=take)
 
 
-def upload_menu() -> None:
-    """The drop zones under a button, for a page with little room."""
-    with st.popover("Upload", icon=":material/upload:", key="upload menu"), st.container(width=400):
-        drop_zones(side_by_side=False)
+def upload_menu() -> bool:
+    """The drop zones under a button, for a page with little room.
+
+    Returns whether it is open. While it is not, the page must show `questions` itself.
+    """
+    menu = st.popover("Upload", icon=":material/upload:", key="upload menu", on_change="rerun")
+    with menu, st.container(width=420):
+        drop_zones(columns=1)
+        if menu.open:
+            questions()
         st.page_link(
             shell.page("graph"), label="See or change how it was read", icon=":material/hub:"
         )
+    return bool(menu.open)

@@ -1,115 +1,135 @@
-"""What belongs to one visitor, and how a refreshed page finds it again."""
+"""Which workspace a tab draws, and how a reloaded page finds it again.
 
+A cookie tells visitors apart. The address names one of a visitor's workspaces, and so it is of no
+use in another browser.
+"""
+
+import hashlib
 import secrets
-import time
-from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from typing import Any
+from weakref import WeakSet
 
 import streamlit as st
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from deepwalk_viz.embedding import Embedding
-from deepwalk_viz.graph import Graph
-from deepwalk_viz.live.cache import SizedCache, size_of
-from deepwalk_viz.live.jobs import Job
-from deepwalk_viz.live.run import LiveRun
-from deepwalk_viz.params import Params
+from deepwalk_viz.errors import InputError
+from deepwalk_viz.live.cache import SizedCache
+from deepwalk_viz.live.jobs import JobQueue
+from deepwalk_viz.live.saved import SavedWork
+from deepwalk_viz.live.store import Store, data_folder
+from deepwalk_viz.live.workspace import Workspace
 
-HISTORY_RUNS, HISTORY_BYTES = 20, 64 * 2**20
+COOKIE = "deepwalk_viz_visitor"
+ELSEWHERE = (
+    "The graph of this address is not here. An address opens uploaded files only in the browser "
+    "that uploaded them. Ask its sender to use Share, on the page Your graph."
+)
 
-_visits = SizedCache(budget=128 * 2**20)  # an open tab holds its own visit, whatever the budget
-
-
-@dataclass(eq=False)
-class Visit:
-    """Streamlit may cut a callback short at any call into it, so these methods make none."""
-
-    session: str = ""
-    id: str = field(default_factory=lambda: secrets.token_urlsafe(16))
-    graph: Graph | None = None
-    sample: str | None = None  # the graph's name among the samples; None for an upload
-    params: Params = field(default_factory=Params)
-    live: LiveRun | None = None
-    history: tuple[LiveRun, ...] = ()  # oldest first
-    jobs: dict[Any, Job] = field(default_factory=dict)  # one of each kind
-    upload: Any = None  # the files behind the graph
-    last_seen: float = field(default_factory=time.monotonic)
-
-    @property
-    def connected(self) -> bool:
-        return not runtime.exists() or runtime.get_instance().is_active_session(self.session)
-
-    def seconds_away(self) -> float:
-        if self.connected:
-            self.last_seen = time.monotonic()
-        return time.monotonic() - self.last_seen
-
-    def forget(self, kind: Hashable) -> None:
-        if job := self.jobs.pop(kind, None):
-            job.stop()
-
-    def current_live(self) -> LiveRun | None:
-        """The current run with its frames and scores. It stays until the next one has begun."""
-        job = self.jobs.get("train")
-        if job and job.latest and job.latest.run:
-            self.live = job.latest
-        return self.live
-
-    def ended_live(self) -> LiveRun | None:
-        """The current run, if it has learnt something and will not change again."""
-        live, job = self.current_live(), self.jobs.get("train")
-        if live is None or live.run is None or not live.run.walks_done:
-            return None
-        return live if job is None or job.done or (live is job.latest and live.ended) else None
-
-    def retire_run(self) -> None:
-        """Put the current run in the history, and drop the oldest that no longer fit."""
-        if live := self.ended_live():
-            history = [*(earlier for earlier in self.history if earlier is not live), live]
-            history = history[-HISTORY_RUNS:]
-            while len(history) > 2 and size_of(history, {id(self.graph)}) > HISTORY_BYTES:
-                del history[0]
-            self.history = tuple(history)
-
-    def set_graph(self, graph: Graph, sample: str | None) -> None:
-        if graph is not self.graph:
-            self.retire_run()
-            for kind in list(self.jobs):
-                self.forget(kind)
-            self.live = None
-        self.graph, self.sample = graph, sample
-
-    def set_run(self, run: Embedding, sample: str | None) -> None:
-        self.set_graph(run.graph, sample)
-        self.retire_run()
-        self.forget("train")
-        self.live, self.params = LiveRun.of(run), replace(run.params, workers=None)
+queue = JobQueue()
+_cached = SizedCache(budget=128 * 2**20)  # an open tab holds its own workspace, whatever the budget
+_alive: WeakSet[Workspace] = WeakSet()
+_lock = threading.Lock()
 
 
-def current_visit() -> Visit:
-    if "visit" not in st.session_state:
-        st.session_state.visit = _begin(_visits.get(st.query_params.get("visit")))
-    return st.session_state.visit
+@cache
+def store() -> Store:
+    return Store(data_folder())
 
 
-def remember(visit: Visit) -> None:
-    results = [(job.task.key, job.results) for job in visit.jobs.values()]
-    _visits.put(
-        visit.id, visit, size_of((visit.graph, visit.live, visit.history, visit.upload, results))
-    )
+def peek(key: str, default: Any = None) -> Any:
+    """Read the session state from a callback.
 
-
-def _begin(linked: Visit | None) -> Visit:
-    """Opening a link gives a copy under a new id, so a class can share one without colliding."""
+    Streamlit aborts a callback at `st.session_state[key]` if the browser has sent anything since,
+    and never calls it again. That would lose the user's action, so this reads what lies beneath.
+    """
     context = get_script_run_ctx()
-    fresh = Visit(context.session_id if context else "")
-    if linked is None:
-        return fresh
-    visit = replace(linked, session=fresh.session, id=fresh.id, last_seen=fresh.last_seen)
-    visit.jobs = {kind: job.shared_with(visit) for kind, job in linked.jobs.items()}
-    if not linked.connected:  # a refresh: the old page must not keep a job going after Stop
-        for job in linked.jobs.values():
-            job.task.watchers.discard(linked)
-    return visit
+    with suppress(KeyError):
+        return context.session_state._state[key] if context else default
+    return default
+
+
+def workspace() -> Workspace:
+    """This tab's workspace. Safe to call from a callback."""
+    if (found := peek("workspace")) is None:
+        found, st.session_state["opening fault"] = _open(st.query_params.get("visit", ""))
+        st.session_state["workspace"] = found
+    return found
+
+
+def keep_in_memory(held: Workspace) -> None:
+    _cached.put((held.saved.owner, held.id), held, held.size())
+
+
+def delete_my_data(saved: SavedWork) -> None:
+    """Erase all that is stored for a visitor, and start each of their tabs afresh."""
+    for own in _workspaces_of(saved.owner):
+        own.reset()
+    saved.erase()
+
+
+def _workspaces_of(owner: str) -> Iterator[Workspace]:
+    with _lock:
+        return iter([other for other in _alive if other.saved.owner == owner])
+
+
+def _open(id: str) -> tuple[Workspace, str | None]:
+    """The workspace with this id, or a copy if another tab has it open, or else a new one."""
+    context, query = get_script_run_ctx(), st.query_params.to_dict()
+    secret = st.context.cookies.get(COOKIE)
+    secret = secret if isinstance(secret, str) and len(secret) >= 22 else secrets.token_urlsafe(24)
+    with _lock:
+        saved = SavedWork(store(), hashlib.sha256(secret.encode()).hexdigest())
+    saved.store.visit(saved.owner)
+    found, fault = _cached.get((saved.owner, id)), None
+    if found and found.runs.is_watched():
+        found = found.copy()
+    elif not found:
+        found = Workspace(queue, saved)
+        try:
+            if not found.restore(id) and id and not {"sample", "share"} & query.keys():
+                fault = ELSEWHERE
+        except InputError as error:
+            fault = error.message
+    session = context.session_id if context else ""
+    found.runs.is_watched = lambda: _is_connected(session)
+    with _lock:
+        _alive.add(found)
+    _cached.put((saved.owner, found.id), found, 0)
+    return found, fault
+
+
+def _is_connected(session: str) -> bool:
+    return not runtime.exists() or runtime.get_instance().is_active_session(session)
+
+
+class VisitorCookie:
+    """Middleware that gives each browser a secret, which no script or other site can use."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_cookie(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                if (
+                    headers.get("content-type", "").startswith("text/html")
+                    or message["status"] == 304
+                ):
+                    secret = HTTPConnection(scope).cookies.get(COOKIE, "")
+                    if not (secret.isalnum() and secret.isascii() and len(secret) == 48):
+                        secret = secrets.token_hex(24)
+                    secure = "; Secure" * (scope["scheme"] == "https")
+                    rules = f"Max-Age={365 * 86_400}; Path=/; HttpOnly; SameSite=Lax{secure}"
+                    headers.append("set-cookie", f"{COOKIE}={secret}; {rules}")
+            await send(message)
+
+        await self.app(scope, receive, send_with_cookie)

@@ -13,6 +13,36 @@ from benchmarks.server import running_app
 PATIENCE_MS = 120_000  # the first run compiles the trainer
 expect.set_options(timeout=PATIENCE_MS)
 
+# Holds back each message from the server, in order, and counts what the page is still waiting for.
+LINK = """delay => {
+  const link = (window.link = { held: 0, asked: false });
+  window.WebSocket = class extends WebSocket {
+    constructor(...given) {
+      super(...given);
+      super.addEventListener("message", (event) => {
+        if (event.late) return;
+        link.asked = false;
+        if (!delay) return;
+        event.stopImmediatePropagation();
+        const late = new MessageEvent("message", { data: event.data });
+        late.late = true;
+        link.held++;
+        setTimeout(() => (this.dispatchEvent(late), link.held--), delay);
+      });
+    }
+    send(data) {
+      link.asked = true;
+      super.send(data);
+    }
+  };
+}"""
+AT_REST = """() => {
+  const state = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState;
+  const quiet = state === "notRunning" && !link.held && !link.asked;
+  link.quietSince = quiet ? (link.quietSince ?? performance.now()) : null;
+  return quiet && performance.now() - link.quietSince > 400; // longer than a tick or a debounce
+}"""
+
 
 @pytest.fixture(scope="session")
 def browser():
@@ -43,10 +73,11 @@ def new_page(browser):
         if address.scheme not in ("data", "blob") and address.hostname != "127.0.0.1":
             faults.append(f"Request to another host: {url}")
 
-    def open_page(**options):
+    def open_page(delay=0, **options):
         context = browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options)
         context.set_default_timeout(PATIENCE_MS)
         context.on("request", lambda request: check(request.url))
+        context.add_init_script(f"({LINK})({delay})")
         contexts.append(context)
         page = context.new_page()
         page.on("websocket", lambda socket: check(socket.url))
@@ -65,3 +96,20 @@ def new_page(browser):
 @pytest.fixture
 def page(new_page):
     return new_page()
+
+
+@pytest.fixture
+def slow_page(new_page):
+    """A page that hears from the server 700 ms late, so that clicks overtake the answers."""
+    return new_page(delay=700)
+
+
+@pytest.fixture
+def settle():
+    """`settle(page)` waits until nothing is on its way and the page has stopped polling."""
+
+    def wait(page):
+        page.evaluate("link.quietSince = null")
+        page.wait_for_function(AT_REST, polling=50)
+
+    return wait

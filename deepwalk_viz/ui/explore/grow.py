@@ -92,7 +92,9 @@ def outcome(run: Embedding, grown: Embedding) -> None:
     added = plain(graph.report.notes[-1])
     st.markdown(f"{added} It took {grown.seconds:.2f} s, and no old vector has changed.")
     with st.container(horizontal=True):
-        st.button("Keep", on_click=_keep, args=[grown], type="primary", icon=":material/check:")
+        st.button(
+            "Keep", on_click=_keep, args=[run, grown], type="primary", icon=":material/check:"
+        )
         st.button("Discard", on_click=jobs.forget, args=["grow"])
     st.caption("Keeping makes this the current graph and run, on every page.")
     if not placed:
@@ -119,8 +121,9 @@ def _newcomers(grown: Embedding, table: pd.DataFrame) -> None:
         st.caption(f"A random {len(table):,} of the newcomers are drawn and listed.")
 
 
-def _keep(grown: Embedding) -> None:
-    state.set_run(grown)
+def _keep(run: Embedding, grown: Embedding) -> None:
+    if not state.workspace().keep_grown(run, grown):
+        return
     st.session_state[TEXT] = ""
     st.toast("The grown graph and its vectors are now current.")
 

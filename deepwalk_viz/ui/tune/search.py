@@ -45,6 +45,6 @@ def find_settings() -> Finding | None:
 
 def apply(choice: Params) -> None:
     """Train with these w, d, γ and t in the Playground."""
-    state.set_params(replace(choice, seed=state.current_params().seed))
-    state.start_training()
+    here = state.workspace()
+    here.use_settings(here.graph, replace(choice, seed=here.params.seed))
     st.switch_page(shell.page("playground"))
