@@ -2,6 +2,7 @@
 
 import gc
 import tomllib
+import warnings
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from importlib.resources import files
@@ -12,6 +13,7 @@ from starlette.middleware import Middleware
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
+from deepwalk_viz.errors import ReadingWarning
 from deepwalk_viz.explore import umap_process
 from deepwalk_viz.files import project_folder
 from deepwalk_viz.ui import visits
@@ -21,6 +23,7 @@ from deepwalk_viz.ui.shell import main, show_error
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
     umap_process.ready()  # starts it compiling
+    warnings.simplefilter("ignore", ReadingWarning)  # the page asks the visitor
     gc.freeze()  # spares every later collection a walk through the imported modules
     yield
     visits.queue.stop_all()
