@@ -14,8 +14,12 @@ from .evaluation.reproduction import reproduce as reproduce
 from .evaluation.tuning.search import find_settings as find_settings
 from .evaluation.tuning.sweeps import sweep as sweep
 from .evaluation.verdict import verdict as verdict
+from .explore.clusters import cluster as cluster
 from .explore.comparison import compare as compare
+from .explore.neighbours import similar as similar
 from .explore.projection import project as project
+from .explore.suggestions import suggest_links as suggest_links
+from .explore.transformer import DeepWalk as DeepWalk
 from .graph import Graph as Graph
 from .io.components import largest_component as largest_component
 from .io.convert import from_adjacency as from_adjacency

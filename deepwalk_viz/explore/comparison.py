@@ -1,5 +1,6 @@
 """Two runs side by side. Their coordinates are unrelated, but their neighbourhoods need not be."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,10 @@ import pandas as pd
 from scipy.linalg import orthogonal_procrustes
 
 from deepwalk_viz.cores import ShouldStop
+from deepwalk_viz.display import facts_html
 from deepwalk_viz.embedding import Embedding, check_embedding
 from deepwalk_viz.errors import InputError
+from deepwalk_viz.evaluation.links import unweighted
 from deepwalk_viz.explore.neighbours import (
     lengths,
     nearest,
@@ -16,7 +19,7 @@ from deepwalk_viz.explore.neighbours import (
     unit_vectors,
     usual_count,
 )
-from deepwalk_viz.graph import sample_rows
+from deepwalk_viz.graph import Graph, sample_rows
 from deepwalk_viz.params import whole_number
 
 MAX_MEASURED = 20_000
@@ -29,12 +32,21 @@ class Comparison:
     second_rows: np.ndarray  # the row in the second run of each node in `table`
     common: int  # nodes trained in both runs
     neighbours: int
+    caution: str  # empty, unless the graphs look unrelated
 
     def __repr__(self) -> str:
         return (
             f"<Comparison of {self.common:,} common nodes: {self.overlap:.0%} of their "
-            f"{self.neighbours} nearest are the same in both runs>"
-        )
+            f"{self.neighbours} nearest are the same in both runs>\n{self.caution}"
+        ).strip()
+
+    def _repr_html_(self) -> str:
+        facts = {
+            "Nodes in common": f"{self.common:,}",
+            "Overlap": f"{self.overlap:.0%} of a node's {self.neighbours} nearest are the same "
+            f"in both runs. Chance would give {self.chance:.1%}.",
+        }
+        return facts_html("Comparison", facts | ({"Caution": self.caution} if self.caution else {}))
 
     @property
     def overlap(self) -> float:
@@ -70,7 +82,8 @@ def compare(
     Comparison
         Its `table` has each node's overlap: the share of its nearest common nodes that are the
         same in both. `overlap` is the mean, and `aligned` holds the vectors of `other`, turned
-        onto those of `embedding` by Procrustes.
+        onto those of `embedding` by Procrustes. If the graphs look unrelated, `caution` says so,
+        and so does a warning.
 
     Examples
     --------
@@ -79,9 +92,11 @@ def compare(
     >>> dw.compare(embedding, embedding).overlap
     1.0
     """
-    return measure_overlap(
-        check_embedding(embedding), check_embedding(other), neighbours, max_nodes
-    )
+    embedding, other = check_embedding(embedding), check_embedding(other)
+    comparison = measure_overlap(embedding, other, neighbours, max_nodes)
+    if comparison.caution:
+        warnings.warn(comparison.caution, stacklevel=2)
+    return comparison
 
 
 def measure_overlap(
@@ -116,7 +131,22 @@ def measure_overlap(
     turn, _ = orthogonal_procrustes(widened(units[1], width), widened(units[0], width))
     scale = lengths(first)[rows].mean() / lengths(second)[places].mean()
     aligned = second.vectors @ (scale * turn[: second.vectors.shape[1]])
-    return Comparison(table, aligned, places[measured], len(rows), count)
+    caution = _caution(first.graph, rows, second.graph, places)
+    return Comparison(table, aligned, places[measured], len(rows), count, caution)
+
+
+def _caution(first: Graph, rows: np.ndarray, second: Graph, places: np.ndarray) -> str:
+    """Graphs whose nodes are numbered share ids by accident, but then they share few edges."""
+    ours, theirs = unweighted(first)[rows][:, rows], unweighted(second)[places][:, places]
+    fewer, more = sorted((ours.nnz, theirs.nnz))
+    shared, chance = ours.multiply(theirs).nnz, more / (len(rows) * (len(rows) - 1))
+    if not more or (fewer and shared / fewer >= (1 + chance) / 2):
+        return ""
+    return (
+        f"These graphs look unrelated: between the {len(rows):,} ids that they share, one has "
+        f"{ours.nnz // 2:,} edges and the other {theirs.nnz // 2:,}, and only {shared // 2:,} are "
+        "in both. Unless an id means the same node in each, this comparison means nothing."
+    )
 
 
 def widened(vectors: np.ndarray, width: int) -> np.ndarray:

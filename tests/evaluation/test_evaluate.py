@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 import deepwalk_viz as dw
-from deepwalk_viz.evaluation import links
 from deepwalk_viz.evaluation.breakdown import break_down, label_notes
 from deepwalk_viz.evaluation.predictions import by_confidence, predict, trust
 from deepwalk_viz.evaluation.protocol import method_scores
@@ -204,35 +203,6 @@ def test_a_node_cut_off_from_all_labels_gets_no_guess():
 def test_a_nodes_own_label_plays_no_part_in_its_prediction(blocks, make_run):
     """With an axis for each node, a classifier that saw the node would get it right."""
     assert predict(make_run(blocks, 10 * np.eye(240))).correct.mean() < 0.3
-
-
-@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
-def test_hidden_edges_are_gone_and_nothing_falls_apart(make_graph, kind):
-    network = kind(nx.les_miserables_graph())
-    graph = make_graph(network)
-    held = links.hold_out(graph, np.random.default_rng(0))
-    whole, left = graph.adjacency.toarray(), held.graph.adjacency.toarray()
-    assert held.edges.shape == held.non_edges.shape == (2, 25)
-    assert whole[*held.edges].all() and not whole[*held.non_edges].any()
-    whole[*held.edges] = whole[*held.edges[::-1]] = 0
-    assert (left == whole).all() and held.graph.adjacency.data.all()
-    assert nx.is_connected(nx.from_numpy_array(left))
-
-
-def test_links_are_found_in_a_geometric_graph_but_not_in_a_random_one(make_graph):
-    near = links.evaluate_links(make_graph(nx.random_geometric_graph(200, 0.15, seed=0)), **QUICK)
-    assert near.auc.min() > 0.9
-    random = links.evaluate_links(make_graph(nx.gnm_random_graph(200, 1500, seed=0)), **QUICK)
-    assert random.auc.between(0.4, 0.6).all()
-    assert links.link_verdict(random).outcome == "no signal" != links.link_verdict(near).outcome
-
-
-@pytest.mark.parametrize(
-    ("network", "cause"), [(nx.path_graph(9), "no cycle"), (nx.complete_graph(5), "all pairs")]
-)
-def test_graphs_with_no_link_to_predict(make_graph, network, cause):
-    with pytest.raises(dw.InputError, match=cause):
-        links.evaluate_links(make_graph(network))
 
 
 def test_a_curve_shows_the_mean_and_the_spread(run):

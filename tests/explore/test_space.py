@@ -86,3 +86,13 @@ def test_runs_without_common_ids_are_refused(karate, run_with):
         compare(karate, run_with(dw.read_graph("Ann,Bob\nBob,0\n")))
     with pytest.raises(dw.InputError, match="neighbours"):
         compare(karate, karate, neighbours=34)
+
+
+@pytest.mark.filterwarnings("error")
+def test_only_unrelated_graphs_bring_a_caution(karate, digits):
+    with pytest.warns(UserWarning, match="look unrelated.*34 ids"):
+        comparison = compare(karate, digits)
+    assert "unrelated" in repr(comparison) and "unrelated" in comparison._repr_html_()
+    part = dw.embed(karate.graph.subgraph(np.arange(20)), dimensions=4)
+    grown = karate.update(dw.add_edges(karate.graph, "new,0\n5,33\n"))
+    assert not any(compare(karate, other).caution for other in (karate, part, grown))
