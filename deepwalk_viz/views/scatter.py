@@ -34,7 +34,7 @@ def scatter_data(
     color: Labels | Scale | None = None,
     highlight: Iterable[int] = (),
     note: str = "",
-    lasso: bool = False,
+    lasso: bool | np.ndarray = False,
     axes: bool = False,
     steady: bool = False,
 ) -> Data:
@@ -42,12 +42,14 @@ def scatter_data(
 
     Several frames, aligned with each other, get a timeline. `highlight` rings and names some rows,
     the first most strongly. `axes` is for coordinates that mean something, such as vectors at d=2.
-    Each frame fills the view, unless `steady` puts all on one scale.
+    Each frame fills the view, unless `steady` puts all on one scale. `lasso` offers that tool,
+    and may be the rows that are in it.
     """
     rows = np.arange(len(graph)) if rows is None else np.asarray(rows)
     if any(frame.positions.shape != (len(rows), 2) for frame in frames):
         raise ValueError(f"Each frame needs {len(rows)} x 2 positions, one pair a plotted row.")
     extent = np.concatenate([frame.positions for frame in frames]) if steady and frames else None
+    lassoed = np.empty(0) if isinstance(lasso, bool) else lasso
     parts: Data = {}
     return {
         "graph": graph.digest,
@@ -57,7 +59,7 @@ def scatter_data(
         "captions": [frame.caption for frame in frames],
         "highlight": [int(row) for row in highlight],
         "note": note,
-        "lasso": lasso,
+        "lasso": lasso is not False and add_part(parts, {"rows": pack(lassoed, "i4")}),
         "axes": axes,
         "parts": parts,
     }

@@ -130,6 +130,10 @@ export const mount = mounter((emit) => {
     if (otherNodes || nextColors !== colors) changeColors(nextColors);
     lit = placesOf(next.highlight, nodes.rows);
     if (next.report && `${next.highlight}` !== `${data?.highlight}`) chosen = lit[0] ?? -1;
+    if (next.lasso && (otherNodes || next.lasso !== data?.lasso)) {
+      lassoed = placesOf([...parts.get(next.lasso).rows], nodes.rows);
+      restyle();
+    }
     data = next;
     const positions = next.frames.map((id) => parts.get(id));
     if (positions.length) changeFrames(positions, next.captions);
@@ -285,6 +289,7 @@ export const mount = mounter((emit) => {
     Object.assign(root.dataset, {
       frame,
       chosen: nodes.rows[chosen] ?? "",
+      lassoed: lassoed.length,
       moving: at !== goal || arrived < 1,
     });
     return place;
