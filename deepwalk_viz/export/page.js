@@ -11,10 +11,11 @@ const [scatterBox, playerBox, colourMenu, searchBox, answerBox] = [
 ].map((id) => document.getElementById(id));
 const plotted = unpack(page.scatter.parts[page.scatter.nodes]);
 const [nearestOf, edgesAt] = [unpack(page.nearest), unpack(page.degrees)];
-const colourings = page.colourings.map(({ part }) => unpack(part));
+const colourings = page.colourings.map(({ map }) => unpack(page.colors[map]));
 const allWalks = page.player.parts[page.player.walks].list;
 const MAX_LISTED = 10;
 let selected = -1; // a place among the plotted nodes
+let walksFrom = null; // a row; null for all the walks
 
 const bare = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
 const bareNames = plotted.names.map(bare),
@@ -25,31 +26,36 @@ const fromSelected = (values) => [
 ];
 
 function showScatter() {
-  const { id, part } = page.colourings[colourMenu.selectedIndex];
+  const { map } = page.colourings[colourMenu.selectedIndex];
   const ringed = selected < 0 ? [] : [selected, ...fromSelected(nearestOf.places)];
   mount(scatterBox, {
     ...page.scatter,
-    colors: id,
+    colors: map,
     highlight: ringed.map((place) => plotted.rows[place]),
     report: true,
-    parts: { ...page.scatter.parts, [id]: part },
+    parts: { ...page.scatter.parts, [map]: page.colors[map] },
   });
 }
 
-// The walks that begin at this row; with null, all of them.
+// A component redraws a part only if its id is new, so the ids say which colours and walks it has.
 function showWalks(row) {
-  const { player } = page;
-  if (row === null || player.fixed) return mountPlayer(playerBox, player, askForWalks);
-  const { rows, names } = unpack(player.parts[player.scene]);
-  const place = rows.indexOf(row);
-  const list = allWalks.filter((walk) => unpack(walk.nodes)[0] === place);
-  const start = { row, name: names[place] };
-  const parts = { ...player.parts, [row]: { list } };
-  mountPlayer(playerBox, { ...player, start, walks: `${row}`, parts }, askForWalks);
-}
-
-function askForWalks(_, { start }) {
-  setTimeout(() => showWalks(start)); // not while the player is still drawing
+  const { player } = page,
+    colouring = colourMenu.selectedIndex;
+  const coloured = (scene) => scene && `${scene} ${colouring}`;
+  const parts = {};
+  for (const [scene, colors] of Object.entries(page.colourings[colouring].scenes))
+    parts[coloured(scene)] = { ...player.parts[scene], colors: page.colors[colors] };
+  let list = allWalks,
+    start = null;
+  walksFrom = player.fixed ? null : row;
+  if (walksFrom !== null) {
+    list = list.filter((walk) => unpack(walk.nodes)[0] === row); // the scene has every row
+    start = { row, name: player.parts[player.scene].names[row] };
+  }
+  const walks = coloured(`from ${walksFrom}`);
+  parts[walks] = { list: list.map((walk) => ({ ...walk, scene: coloured(walk.scene) })) };
+  const data = { ...player, start, walks, parts, scene: coloured(player.scene), total: list.length };
+  mountPlayer(playerBox, data, (_, request) => showWalks(request.start));
 }
 
 function nodeList(places, detailOf) {
@@ -60,7 +66,7 @@ function nodeList(places, detailOf) {
     const hover = (row) => () => components.tell({ kind: "hover", graph: page.scatter.graph, row, name });
     const button = el(
       "button",
-      { type: "button", title: name, onclick: () => (hover(null)(), select(place, true)) },
+      { type: "button", onclick: () => (hover(null)(), select(place, true)) },
       colours.ramp ? "" : swatch(mark),
       el("bdi", {}, name),
       el("small", {}, detailOf(place, rank)),
@@ -101,8 +107,8 @@ function showAnswer() {
   const counted = `${number(found.length)} match${found.length === 1 ? "" : "es"}`;
   answerBox.replaceChildren(
     el("h3", {}, query ? counted : "The best connected"),
-    el("p", {}, found.length ? "Choose one to see its nearest." : "Try a part of the name."),
-    nodeList(found.slice(0, MAX_LISTED), edges),
+    el("p", {}, found.length ? "By their number of edges. Choose one for its nearest." : "Try a part of the name."),
+    nodeList(found.slice(0, MAX_LISTED), (place) => number(edgesAt[place])),
   );
 }
 
@@ -117,7 +123,7 @@ function select(place, fromList) {
 
 const components = link(({ kind, row }) => kind === "choose" && select(plotted.rows.indexOf(row)));
 colourMenu.append(...page.colourings.map(({ title }) => el("option", {}, title)));
-colourMenu.onchange = () => (showScatter(), showAnswer());
+colourMenu.onchange = () => (showScatter(), showWalks(walksFrom), showAnswer());
 searchBox.oninput = showAnswer;
 searchBox.onkeydown = ({ key }) => {
   const first = answerBox.querySelector("button");

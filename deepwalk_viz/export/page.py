@@ -1,6 +1,7 @@
 """One HTML file that is the exploration: the app's components, with no server and no network."""
 
 import json
+from base64 import b64decode
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
@@ -25,7 +26,7 @@ from deepwalk_viz.report import count
 from deepwalk_viz.views import browser, colouring
 from deepwalk_viz.views.graph_figures import colouring_of
 from deepwalk_viz.views.live import METHOD_NAMES
-from deepwalk_viz.views.scatter import Frame, scatter_data
+from deepwalk_viz.views.scatter import Frame, color_part, scatter_data
 from deepwalk_viz.views.walk_player import walk_player_data
 
 NEAREST = 10
@@ -45,23 +46,28 @@ class Timeline:
 def page_html(embedding: Embedding, positions: Positions | Timeline = "umap") -> str:
     graph, params = embedding.graph, embedding.params
     timeline = _sampled(embedding, positions)
-    rows, colourings = timeline.rows, _colourings(graph)
-    scatters = {
-        title: scatter_data(graph, [], rows=rows, color=color)
-        for title, color in colourings.items()
-    }
+    rows, player = timeline.rows, _walks(embedding)
+    scenes = {key: _rows_of(part) for key, part in player["parts"].items() if "rows" in part}
+    colors: browser.Data = {}  # a scene of the same nodes as the map shares its colours
+
+    def coloured(color: colouring.Colouring, rows: np.ndarray) -> str:
+        return browser.add_part(colors, color_part(graph, color, rows))
+
     data = {
-        "scatter": scatter_data(
-            graph, timeline.frames, rows=rows, color=next(iter(colourings.values()))
-        ),
+        "scatter": scatter_data(graph, timeline.frames, rows=rows),
+        "player": player,
         "colourings": [
-            {"title": title, "id": one["colors"], "part": one["parts"][one["colors"]]}
-            for title, one in scatters.items()
+            {
+                "title": title,
+                "map": coloured(color, rows),
+                "scenes": {key: coloured(color, drawn) for key, drawn in scenes.items()},
+            }
+            for title, color in _colourings(graph).items()
         ],
+        "colors": colors,
         "ids": list(graph.index[rows]) if graph.names else None,
         "degrees": browser.pack(graph.degrees[rows], "i4"),
         "nearest": _nearest(embedding, rows),
-        "player": _walks(embedding),
     }
     observed = graph.sequences is not None
     texts = {
@@ -141,19 +147,24 @@ def _walks(embedding: Embedding) -> browser.Data:
     """The run's first walks: one from every node, if the graph is drawn whole and they fit."""
     graph, params = embedding.graph, embedding.params
     complete = (
-        layout.fits_in_one_picture(graph)
+        layout.whole_drawing(graph) is not None
         and graph.sequences is None
         and len(graph) * params.walk_length <= MAX_WALK_STEPS
     )
-    return walk_player_data(graph, params) | {"fixed": not complete or len(graph) > 100}
+    walks = max(len(graph), 100) if complete else SOME_WALKS
+    return walk_player_data(graph, params, count=walks) | {"fixed": not complete}
+
+
+def _rows_of(scene: browser.Data) -> np.ndarray:
+    return np.frombuffer(b64decode(scene["rows"]["base64"]), "<i4")
 
 
 def _left_out(embedding: Embedding, rows: np.ndarray) -> str:
     trained, notes = int(embedding.trained.sum()), []
     if len(rows) < trained:
         notes.append(
-            f"The map and the search hold a random sample of {len(rows):,} of the {trained:,} "
-            "nodes, and list the nearest within it."
+            f"The second picture and the search hold a random sample of {len(rows):,} of "
+            f"the {trained:,} nodes, and list the nearest within it."
         )
     if isolated := len(embedding.nodes) - trained:
         notes.append(f"Not shown: {count(isolated, 'node')} without edges.")
