@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
+from cachetools import cached
 from scipy import sparse
 from scipy.sparse import csgraph
 
@@ -35,7 +37,7 @@ class Drawing:
     unplaced: int = 0  # nodes that lack coordinates, and have those of the nearest that has them
 
 
-@lru_cache(maxsize=4)
+@cached(WeakKeyDictionary(), key=lambda graph: graph)
 def whole_drawing(graph: Graph) -> Drawing | None:
     """The whole graph, on its coordinates if it has any; None if a walk would be lost in that."""
     rows = np.arange(len(graph))
@@ -63,7 +65,7 @@ def walk_drawing(graph: Graph, walk: np.ndarray) -> Drawing:
     return replace(placed, rows=rows, positions=points, edges=edges)
 
 
-@lru_cache(maxsize=4)
+@cached(WeakKeyDictionary(), key=lambda graph: graph)
 def on_coordinates(graph: Graph) -> Drawing | None:
     """Every node at its longitude and latitude, or else its x and y, without edges."""
     table = pd.DataFrame() if graph.attributes is None else graph.attributes

@@ -22,6 +22,7 @@ class Sample:
     credit: str
     files: tuple[str, ...]  # the graph, then its labels if they come apart
     label_column: str | None = None  # where several columns could be the class
+    node: str = "node"  # what one of them is
 
     @property
     def at_hand(self) -> bool:
@@ -38,41 +39,44 @@ SAMPLES = {sample.name: sample for sample in (
     Sample("flights", "World flights",
            "3,257 airports joined by 18,930 routes, labelled by the region of their time zone.",
            "OpenFlights, under the Open Database License",
-           ("flights-edges.csv", "flights-labels.csv"), "region"),
+           ("flights-edges.csv", "flights-labels.csv"), "region", "airport"),
     Sample("karate", "Karate club",
            "34 members of a club that split in two, joined by friendship.",
-           "Zachary 1977", ("karate-edges.csv", "karate-labels.csv")),
+           "Zachary 1977", ("karate-edges.csv", "karate-labels.csv"), node="member"),
     Sample("les_miserables", "Les Misérables",
            "77 characters, weighted by how often they appear together. No labels.",
-           "Knuth 1993", ("les-miserables-edges.csv",)),
+           "Knuth 1993", ("les-miserables-edges.csv",), node="character"),
     Sample("digits", "Handwritten digits",
            "1,797 images of the ten digits, each joined to the 8 most like it.",
-           "Alpaydin and Kaynak 1998", ("digits-edges.csv", "digits-labels.csv")),
+           "Alpaydin and Kaynak 1998", ("digits-edges.csv", "digits-labels.csv"), node="image"),
     Sample("power_law", "Power law (synthetic)",
            "5,000 generated nodes with a few hubs, in 8 communities that overlap.",
            "Synthetic", ("synthetic-power-law-edges.csv", "synthetic-power-law-labels.csv")),
     Sample("football", "College football",
            "115 teams joined by their games, labelled by conference.",
-           "Girvan and Newman 2002", ("football/football.gml",)),
+           "Girvan and Newman 2002", ("football/football.gml",), node="team"),
     Sample("polbooks", "Political books",
            "105 books that are bought together: liberal, neutral or conservative.",
-           "V. Krebs; labels by M. Newman", ("polbooks/polbooks.gml",)),
+           "V. Krebs; labels by M. Newman", ("polbooks/polbooks.gml",), node="book"),
     Sample("cora", "Cora citations",
            "2,708 papers on 7 topics in machine learning, joined by citation.",
-           "McCallum et al. 2000; Sen et al. 2008", ("cora/cora.cites", "cora/group-edges.csv")),
+           "McCallum et al. 2000; Sen et al. 2008",
+           ("cora/cora.cites", "cora/group-edges.csv"), node="paper"),
     Sample("airports", "US airports",
            "1,190 airports labelled by how busy they are: a role, not a community.",
            "Ribeiro et al. 2017",
-           ("airports/usa-airports.edgelist", "airports/labels-usa-airports.txt")),
+           ("airports/usa-airports.edgelist", "airports/labels-usa-airports.txt"), node="airport"),
     Sample("ppi", "Human proteins (PPI)",
            "3,890 interacting proteins, with several of 50 labels each.",
-           "Grover and Leskovec 2016; BioGRID", ("ppi/Homo_sapiens.mat",)),
+           "Grover and Leskovec 2016; BioGRID", ("ppi/Homo_sapiens.mat",), node="protein"),
     Sample("lastfm", "LastFM Asia",
            "7,624 listeners who follow each other, labelled by country.",
-           "Rozemberczki and Sarkar 2020", ("lastfm_asia/edges.csv", "lastfm_asia/target.csv")),
+           "Rozemberczki and Sarkar 2020",
+           ("lastfm_asia/edges.csv", "lastfm_asia/target.csv"), node="listener"),
     Sample("blogcatalog", "BlogCatalog",
            "10,312 bloggers and their 39 interests: the DeepWalk paper's Table 2.",
-           "Tang and Liu 2009; Zafarani and Liu 2009", ("blogcatalog/blogcatalog.mat",)),
+           "Tang and Liu 2009; Zafarani and Liu 2009",
+           ("blogcatalog/blogcatalog.mat",), node="blogger"),
 )}
 # fmt: on
 

@@ -1,5 +1,5 @@
 // The walk player's picture of the graph, layer by layer.
-import { SYMBOLS, TAU, circle, clamp, el, mix } from "./stage.js";
+import { SYMBOLS, TAU, circle, clamp, counted, el, mix } from "./stage.js";
 
 const OUTLINES = Object.fromEntries(
   Object.entries(SYMBOLS).map(([name, path]) => [name, new Path2D(path)]),
@@ -69,7 +69,7 @@ export function placeNodes({ width, height, zoom, panX, panY, em }, picture) {
   ];
   picture.flat.forEach((place, node) => screen.set(picture.toScreen(place), 2 * node));
   const room = Math.sqrt((width * height * zoom) / count);
-  const largest = (scene.space === "layout" ? 0.9 : 0.45) * em;
+  const largest = (scene.space === "layout" ? 0.9 : 0.3) * em;
   const size = dense
     ? clamp(0.11 * room, 0.75, largest)
     : clamp(room * (count > 60 ? 0.115 : 0.135), 2.5, largest);
@@ -260,7 +260,7 @@ export function drawWalk(stage, picture, nodes, [opens, closes], position, trave
 
 // The chance of each next step, as the width of its edge.
 export function drawChances({ context, em }, picture, from, { nodes, chances, kinds }) {
-  const widest = clamp(chances[0] * 2.5, 0.2, picture.dense ? 0.3 : 0.6) * em;
+  const widest = clamp(chances[0] * 2.5, 0.14, picture.dense ? 0.3 : 0.6) * em;
   for (let i = nodes.length - 1; i >= 0; i--)
     strokeRoutes(context, [route(picture, from, nodes[i])], {
       strokeStyle: STEP_KINDS[kinds[i]].color,
@@ -274,20 +274,22 @@ export const percent = (chance) =>
 
 // The same chances in figures, the likeliest first, wherever there is room. In a dense graph there
 // is little, so the likeliest are also listed in a corner.
-export function writeChances(stage, picture, from, { nodes, chances, kinds }, taken) {
+export function writeChances(stage, picture, from, { nodes, chances }, taken) {
   const { em } = stage;
   stage.context.font = `600 ${0.85 * em}px ${stage.font}`;
-  if (picture.dense)
-    nodes.subarray(0, 4).forEach((node, i, { length }) => {
-      const y = stage.height - 1.1 * em * (length - i - 0.4);
-      Object.assign(stage.context, { fillStyle: STEP_KINDS[kinds[i]].color }).fillRect(
-        10,
-        y - 4,
-        8,
-        8,
-      );
-      stage.label(`${percent(chances[i])} ${picture.scene.names[node]}`, 22, y);
+  if (picture.dense) {
+    const rest = picture.scene.degrees[from] - 3;
+    const lines = Array.from(
+      nodes.subarray(0, 3),
+      (node, i) => `${percent(chances[i])} ${picture.scene.names[node]}`,
+    );
+    if (rest > 0) lines.push(`and ${counted(rest, "other edge")}`);
+    const left = spot(picture.screen, from)[0] > 0.42 * stage.width; // away from the walker
+    lines.forEach((line, i) => {
+      const y = stage.height - 1.1 * em * (lines.length - i - 0.4);
+      stage.label(line, left ? 12 : stage.width - 12, y, left ? "left" : "right");
     });
+  }
   const free = ([x, y]) =>
     taken.every(([u, v]) => Math.abs(u - x) > 2.1 * em || Math.abs(v - y) > em);
   nodes.subarray(0, nodes.length > 30 ? 4 : 30).forEach((node, i) => {
@@ -319,7 +321,10 @@ export function drawNodes(stage, { scene, paints, screen, radii, visits, lit }) 
       colors.forEach((color, k) =>
         [k, k + 1].forEach((edge) => pie.addColorStop(edge / colors.length, color)),
       );
-    Object.assign(context, { fillStyle: pie || colors[0], globalAlpha: strong ? 1 : 0.4 });
+    Object.assign(context, {
+      fillStyle: pie || colors[0],
+      globalAlpha: strong ? 1 : scene.space === "layout" ? 0.4 : 0.7,
+    });
     context.fill(OUTLINES[symbol]);
     context.restore();
     if (!inside) return;
