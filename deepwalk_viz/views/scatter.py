@@ -24,6 +24,7 @@ class Scale:
     title: str
     values: np.ndarray  # one for each row of the graph
     log: bool = False
+    limits: tuple[float, float] | None = None  # by default, the lowest and highest value drawn
 
 
 def scatter_data(
@@ -34,7 +35,8 @@ def scatter_data(
     color: Labels | Scale | None = None,
     highlight: Iterable[int] = (),
     note: str = "",
-    lasso: bool | np.ndarray = False,
+    lasso: bool = False,
+    lassoed: np.ndarray | None = None,
     axes: bool = False,
     steady: bool = False,
 ) -> Data:
@@ -43,13 +45,12 @@ def scatter_data(
     Several frames, aligned with each other, get a timeline. `highlight` rings and names some rows,
     the first most strongly. `axes` is for coordinates that mean something, such as vectors at d=2.
     Each frame fills the view, unless `steady` puts all on one scale. `lasso` offers that tool,
-    and may be the rows that are in it.
+    and `lassoed` says which rows are in it, where the page keeps that.
     """
     rows = np.arange(len(graph)) if rows is None else np.asarray(rows)
     if any(frame.positions.shape != (len(rows), 2) for frame in frames):
         raise ValueError(f"Each frame needs {len(rows)} x 2 positions, one pair a plotted row.")
     extent = np.concatenate([frame.positions for frame in frames]) if steady and frames else None
-    lassoed = np.empty(0) if isinstance(lasso, bool) else lasso
     parts: Data = {}
     return {
         "graph": graph.digest,
@@ -59,7 +60,8 @@ def scatter_data(
         "captions": [frame.caption for frame in frames],
         "highlight": [int(row) for row in highlight],
         "note": note,
-        "lasso": lasso is not False and add_part(parts, {"rows": pack(lassoed, "i4")}),
+        "lasso": lasso,
+        "lassoed": lassoed is not None and add_part(parts, {"rows": pack(lassoed, "i4")}),
         "axes": axes,
         "parts": parts,
     }
@@ -82,6 +84,7 @@ def _scale_part(scale: Scale, rows: np.ndarray) -> Data:
     values = np.asarray(scale.values, dtype=float)[rows]
     usable = values[np.isfinite(values) & ((values > 0) | (not scale.log))]
     low, high = (float(usable.min()), float(usable.max())) if len(usable) else (1.0, 1.0)
+    low, high = scale.limits or (low, high)
     ramp = {"title": scale.title, "log": scale.log, "low": low, "high": high}
     return {
         "classes": [],

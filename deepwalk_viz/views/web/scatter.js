@@ -130,8 +130,8 @@ export const mount = mounter((emit) => {
     if (otherNodes || nextColors !== colors) changeColors(nextColors);
     lit = placesOf(next.highlight, nodes.rows);
     if (next.report && `${next.highlight}` !== `${data?.highlight}`) chosen = lit[0] ?? -1;
-    if (next.lasso && (otherNodes || next.lasso !== data?.lasso)) {
-      lassoed = placesOf([...parts.get(next.lasso).rows], nodes.rows);
+    if (next.lassoed && (otherNodes || next.lassoed !== data?.lassoed)) {
+      lassoed = placesOf([...parts.get(next.lassoed).rows], nodes.rows);
       restyle();
     }
     data = next;
