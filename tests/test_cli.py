@@ -1,9 +1,11 @@
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import sys
 from functools import partial
+from io import StringIO
 from pathlib import Path
 
 import networkx as nx
@@ -125,6 +127,8 @@ def test_faults_are_told_plainly(words, cause):
         "export run.npz -o run.npz",
         "update run.npz edges.csv -o run.npz",
         "update run.npz edges.csv -o edges.csv",
+        "evaluate run.npz --features l.csv -o l.csv",
+        "cluster run.npz --labels l.csv -o l.csv",
         "reproduce flickr --file l.csv -o l.csv",
     ],
 )
@@ -188,7 +192,7 @@ main(["embed", {EDGES!r}, "-g", "1", "-o", "out.txt"])
 
 def test_real_numbers_are_flags_and_the_script_repeats_them():
     flags = shlex.split("-p 0.5 -q 2 --learning-rate 0.05 --smoothing 1 -g 2 -d 4")
-    assert "; the paper's DeepWalk" in run("embed", EDGES, "-g", "2", "-o", "plain.npz").stderr
+    assert "is the paper's DeepWalk" in run("embed", EDGES, "-g", "2", "-o", "plain.npz").stderr
     assert "not the paper's DeepWalk" in run("embed", EDGES, *flags, "-o", "run.npz").stderr
     settings = {"p": 0.5, "q": 2, "learning_rate": 0.05, "smoothing": 1}
     expected = dw.embed(dw.read_graph(EDGES), walks_per_node=2, dimensions=4, **settings)
@@ -207,6 +211,50 @@ def test_a_saved_run_is_exported_and_predicted_without_training(saved, no_traini
     result = run("predict", "run.npz", "--labels", "half.csv", "-o", "out.csv")
     assert "Saved 17 guesses" in result.stdout
     assert (pd.read_csv("out.csv").label == truth.iloc[:, 1]).mean() > 0.9
+
+
+@pytest.mark.parametrize(
+    ("line", "call"),
+    [
+        ("similar -n 3", lambda run: dw.similar(run, 3)),
+        ("similar --node 0 --node 5", lambda run: dw.similar(run, nodes=["0", "5"])),
+        ("similar --node 0 --node 5 --basket", lambda run: dw.similar(run, basket=["0", "5"])),
+        ("suggest-links -n 2", lambda run: dw.suggest_links(run, 2)),
+        ("cluster -n 3", lambda run: dw.cluster(run, 3)),
+        ("evaluate --repeats 2", lambda run: dw.evaluate(run, repeats=2)),
+        (
+            "evaluate --features mine.txt --baseline degree --fractions 0.3",
+            lambda run: dw.evaluate(run, 0.3, baselines="degree", features={"mine": "mine.txt"}),
+        ),
+        ("evaluate --links --repeats 1", lambda run: dw.evaluate_links(run.graph, 1, **run.params)),
+    ],
+)
+def test_a_saved_run_gives_the_librarys_tables(line, call, saved):
+    saved.save("mine.txt")
+    assert run(*line.split(), "run.npz", "-o", "out.parquet").exit_code == 0
+    assert pd.read_parquet("out.parquet").to_dict("split") == call(saved).to_dict("split")
+
+
+def test_an_answer_in_a_pipe_is_csv_alone(saved):
+    table = pd.read_csv(StringIO(run("similar", "run.npz", "--node", "0").stdout), dtype="str")
+    assert table.other.tolist() == [node for node, _ in saved.most_similar("0")]
+
+
+def test_the_manuals_commands_run_in_order():
+    manual = (Path(__file__).parent.parent / "docs/commands.md").read_text(encoding="utf-8")
+    Path("sample_graphs").symlink_to(project_folder("sample_graphs"))
+    Path("new-edges.csv").write_text("Ada,0\nAda,1\n")
+    for line in re.findall(r"^deepwalk-viz ((?!sweep).*)", manual, re.MULTILINE):
+        assert run(*line.split()).exit_code == 0, line
+    assert "Ada" in pd.read_csv("suggestions.csv", dtype="str").id.tolist()
+
+
+def test_predictions_list_those_in_no_edge(saved):
+    Path("people.csv").write_text(Path(LABELS).read_text() + "Newcomer,\n")
+    run("predict", "run.npz", "--labels", "people.csv", "-o", "out.csv")
+    table = pd.read_csv("out.csv", dtype="str").set_index("id")
+    assert len(table) == 35 and table.basis["Newcomer"] == "in no edge"
+    assert {"id", *table} <= set(dw.predict(saved))
 
 
 def test_update_places_the_newcomers(saved):
@@ -239,6 +287,7 @@ def test_a_doubt_is_one_line_on_stderr_in_every_command():
         "predict e.csv --labels l.csv -g 1 -o out.csv",
         "sweep e.csv --labels l.csv -g 1 --seeds 1 --fractions 0.5",
         "export run.npz -o out.txt",
+        "similar run.npz",
     ):
         result = run(*line.split())
         [told] = [one for one in result.stderr.splitlines() if "'ANN'" in one]

@@ -25,7 +25,7 @@ from deepwalk_viz.cli.options import (
 from deepwalk_viz.cli.output import (
     Commands,
     InputFile,
-    described,
+    answer,
     flag,
     resumable,
     save_embedding,
@@ -33,6 +33,7 @@ from deepwalk_viz.cli.output import (
     say,
     say_doubts,
     say_report,
+    say_run,
 )
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.params import PARAMETERS
@@ -165,8 +166,128 @@ def predict(output: Path, graph: str, **options: Any) -> None:
         embedding = dw.embed(source, progress=True, **settings)
     predictions = dw.predict(embedding)
     save_table(table := filled_in(embedding, predictions), output)
-    say(f"Run: {described(embedding)}.", err=True)
+    say_run(embedding)
     say(f"Saved {(table.basis == 'guessed').sum():,} guesses in {output}. {trust(predictions)}")
+
+
+@main.command()
+@table_output("A file for every split's scores")
+@fractions_option
+@click.option("--repeats", type=int, help="Splits for each share. [default: 10; 3 with --links]")
+@click.option(
+    "--baseline",
+    "baselines",
+    metavar="NAME",
+    multiple=True,
+    help="Compare with this method, in place of the usual ones; repeat.",
+)
+@click.option(
+    "--features",
+    type=InputFile(),
+    multiple=True,
+    help="Score these vectors too: word2vec text, or a table with ids; repeat.",
+)
+@click.option("--attributes", is_flag=True, help="Score the nodes' attributes too.")
+@click.option("--links", is_flag=True, help="Hide edges and find them. This trains afresh.")
+@click.option("--seed", type=int, help="Of the splits. [default: 0]")
+@run_options
+def evaluate(
+    output: Path | None,
+    fractions: list[float] | None,
+    repeats: int | None,
+    baselines: tuple[str, ...],
+    features: tuple[str, ...],
+    attributes: bool,
+    links: bool,
+    seed: int | None,
+    **options: Any,
+) -> None:
+    """Score a run against simple rivals, on the same splits."""
+    from deepwalk_viz.evaluation.links import link_verdict
+    from deepwalk_viz.evaluation.methods import METHODS
+    from deepwalk_viz.evaluation.protocol import paper_table
+    from deepwalk_viz.evaluation.scoring import METRICS
+
+    embedding = open_run(**options)
+    graph, shared = embedding.graph, given({"repeats": repeats})
+    say_run(embedding)
+    if links:
+        if fractions or baselines or features or attributes or seed is not None:
+            raise InputError("Of the flags about scoring, --links takes only --repeats.")
+        scores = dw.evaluate_links(graph, **shared, **embedding.params)
+        with saved_first(scores, output):
+            means = scores.groupby("method", sort=False)[["auc", "recall_at_10"]].mean()
+            say(f"{means.round(3).reset_index().to_string(index=False)}\n\n{link_verdict(scores)}")
+        return
+    if graph.labels is None:
+        raise InputError("F1 needs labels. Give some with --labels, or score by --links.")
+    if attributes and graph.attributes is None:
+        raise InputError("The nodes of this run have no attributes.")
+    others: dict[str, Any] = {"attributes": graph.attributes} if attributes else {}
+    for path in features:
+        name = Path(path).stem
+        others[path if name in others or name in METHODS else name] = path
+    shared |= given({"baselines": baselines or None, "seed": seed, "features": others})
+    scores = dw.evaluate(embedding, fractions, **shared)
+    with saved_first(scores, output):
+        for metric, title in METRICS.items():
+            table = paper_table(scores, metric).rename_axis(index=None, columns=title)
+            say(f"{table.to_string()}\n")
+        say(dw.verdict(scores, graph))
+
+
+@main.command()
+@answer_output
+@count_option
+@click.option("--among", metavar="NAME", help="Only nodes of this side or class.")
+@node_option
+@click.option("--basket", is_flag=True, help="One list for all the --node ids together.")
+@run_options
+def similar(
+    output: Path | None,
+    count: int,
+    among: str | None,
+    nodes: tuple[str, ...],
+    basket: bool,
+    **options: Any,
+) -> None:
+    """List the nodes nearest to each node."""
+    if basket and not nodes:
+        raise InputError("Name the members of the basket, each with --node.")
+    embedding = open_run(**options)
+    asked: dict[str, Any] = {"basket" if basket else "nodes": list(nodes) or None}
+    answer(dw.similar(embedding, count, among, **asked), embedding, output)
+
+
+@main.command()
+@answer_output
+@count_option
+@node_option
+@run_options
+def suggest_links(output: Path | None, count: int, nodes: tuple[str, ...], **options: Any) -> None:
+    """List the likeliest missing edges of each node.
+
+    To learn how to rank them and to say how well that does, it trains briefly on a copy of the
+    graph with some edges hidden. The run's vectors stay as they are.
+    """
+    embedding = open_run(**options)
+    answer(dw.suggest_links(embedding, count, nodes=list(nodes) or None), embedding, output)
+
+
+@main.command()
+@answer_output
+@click.option("-n", "--count", type=int, help="How many clusters. [default: chosen for you]")
+@click.option("--seed", default=0, show_default=True)
+@run_options
+def cluster(output: Path | None, count: int | None, seed: int, **options: Any) -> None:
+    """Put the nodes in groups by their vectors."""
+    from deepwalk_viz.report import count as counted
+
+    embedding = open_run(**options)
+    answer(table := dw.cluster(embedding, count, seed=seed), embedding, output)
+    for one in table.attrs["clusters"]:
+        size, typical = counted(one["size"], "node"), ", ".join(one["typical"])
+        say(f"Cluster {one['cluster']}: {size}, such as {typical}", err=True)
 
 
 @main.command()

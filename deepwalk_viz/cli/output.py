@@ -163,15 +163,16 @@ def say_report(report: "Report") -> None:
     say(replace(report, doubts=()).worded(flag), err=True)
 
 
-def described(embedding: "Embedding") -> str:
+def say_run(embedding: "Embedding") -> None:
     params = embedding.params
     stopped = f", stopped at {embedding.progress:.0%}" * (embedding.progress < 1)
-    return f"{params}, seed {params.seed}{stopped}; {params.method}"
+    say(f"Run: {params}, seed {params.seed}{stopped}. This is {params.method}.", err=True)
 
 
 def save_embedding(embedding: "Embedding", output: Path, **options: Any) -> None:
     embedding.save(output, **options)
-    say(f"Saved {len(embedding.nodes):,} vectors in {output} ({described(embedding)}).", err=True)
+    say_run(embedding)
+    say(f"Saved {len(embedding.nodes):,} vectors in {output}.", err=True)
 
 
 @contextmanager
@@ -188,13 +189,16 @@ def saved_first(table: "pd.DataFrame", output: Path | None) -> Iterator[None]:
     yield
 
 
-def answer(table: "pd.DataFrame", output: Path | None) -> None:
+def answer(table: "pd.DataFrame", embedding: "Embedding", output: Path | None) -> None:
     """Save a table; or else show it in a terminal, or write it as CSV into a pipe."""
+    from deepwalk_viz.explore.answers import with_names
     from deepwalk_viz.export.writers import save_table, write_csv
+    from deepwalk_viz.report import count
 
+    note, table = table.attrs.get("note"), with_names(table, embedding.graph)
     if output:
         save_table(table, output)
-        say(f"Saved {len(table):,} rows in {output}.", err=True)
+        say(f"Saved {count(len(table), 'row')} in {output}.", err=True)
     elif sys.stdout.isatty():
         say(table.head(MAX_ROWS_IN_TERMINAL).to_string(index=False, na_rep=""))
         if len(table) > MAX_ROWS_IN_TERMINAL:
@@ -202,7 +206,8 @@ def answer(table: "pd.DataFrame", output: Path | None) -> None:
     else:
         write_csv(table, sys.stdout.buffer)
         sys.stdout.buffer.flush()
-    if note := table.attrs.get("note"):
+    say_run(embedding)
+    if note:
         say(note, err=True)
 
 

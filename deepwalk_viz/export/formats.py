@@ -1,9 +1,11 @@
 """Every form in which a run can be saved."""
 
+import hashlib
+import re
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import IO, TYPE_CHECKING
 
 import pandas as pd
@@ -18,7 +20,7 @@ from deepwalk_viz.export.tables import Positions, filled_in, node_table, result_
 from deepwalk_viz.files import PathLike, atomic_writes, check_writable
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.saved_run import save_run
-from deepwalk_viz.params import one_of
+from deepwalk_viz.params import PARAMETERS, one_of
 
 if TYPE_CHECKING:
     from deepwalk_viz.export.page import Timeline
@@ -46,7 +48,6 @@ class Format:
     help: str
     suffixes: tuple[str, ...]  # the usual one first
     write: Callable[[Export, IO[bytes]], object]
-    has_positions: bool = False
 
 
 def _csv(export: Export, file: IO[bytes]) -> None:
@@ -112,9 +113,9 @@ def _python(export: Export, file: IO[bytes]) -> None:
 # fmt: off
 EXPORTS = {
     "csv": Format("Table (CSV)", "Id, name, label, prediction, position and vector of each node.",
-                  (".csv",), _csv, has_positions=True),
+                  (".csv",), _csv),
     "parquet": Format("Table (Parquet)", "The same table, smaller and with exact types.",
-                      (".parquet",), _parquet, has_positions=True),
+                      (".parquet",), _parquet),
     "excel": Format("Predictions (Excel)", "Each node's known class, or else a guess.",
                     (".xlsx",), _excel),
     "word2vec": Format("Vectors (word2vec text)", "For gensim and most embedding tools.",
@@ -122,9 +123,9 @@ EXPORTS = {
     "projector": Format("TensorBoard Projector", "vectors.tsv and metadata.tsv, in a zip.",
                         (".zip", ".tsv"), _projector),
     "graphml": Format("Graph for Gephi (GraphML)", "With positions, labels and predictions.",
-                      (".graphml",), _graphml, has_positions=True),
+                      (".graphml",), _graphml),
     "html": Format("Page to explore (HTML)", "The walks, the map and a search box, offline.",
-                   (".html",), _html, has_positions=True),
+                   (".html",), _html),
     "walks": Format("Walks (text)", "The walks that were trained on, one a line.",
                     (".walks.txt", ".walks"), _walks),
     "run": Format("Whole run (.npz)", "Reopens here, and with load_embedding.",
@@ -148,6 +149,16 @@ def files_of(path: PathLike, format: str) -> list[Path]:
     if format == "projector" and path.suffix.lower() != ".zip":
         return [path, path.with_suffix(".metadata.tsv")]
     return [path]
+
+
+def file_stem(embedding: Embedding) -> str:
+    """A name of this run's own: the graph's, w, d, γ and t, and a digest of all the rest."""
+    graph, params = embedding.graph, embedding.params
+    title = re.sub(r"\W+", "-", PurePath(graph.title).stem).strip("-").lower()[:60] or "graph"
+    settings = (f"{one.flag}{params[name]}" for name, one in PARAMETERS.items())
+    digest = hashlib.sha256(repr((graph.digest, params, embedding.walks_done)).encode())
+    digest.update(embedding.vectors[-1].tobytes())  # tells an updated run from a fresh one
+    return f"{title}{''.join(settings)}-{digest.hexdigest()[:6]}"
 
 
 def check_format(format: str, graph: Graph, updated: bool = False) -> None:

@@ -20,12 +20,13 @@ from deepwalk_viz.explore.projection import method_used, project
 from deepwalk_viz.export.tables import Positions, points_of
 from deepwalk_viz.graph import Graph, sample_rows
 from deepwalk_viz.io.samples import SAMPLES
+from deepwalk_viz.live.run import LiveRun
 from deepwalk_viz.live.subset import MAX_POINTS
 from deepwalk_viz.params import NUMBERS, PARAMETERS
 from deepwalk_viz.report import count
 from deepwalk_viz.views import browser, colouring
 from deepwalk_viz.views.graph_figures import colouring_of
-from deepwalk_viz.views.live import METHOD_NAMES
+from deepwalk_viz.views.live import METHOD_NAMES, shown_frames
 from deepwalk_viz.views.scatter import Frame, color_part, scatter_data
 from deepwalk_viz.views.walk_player import walk_player_data
 
@@ -41,6 +42,25 @@ class Timeline:
 
     rows: np.ndarray
     frames: list[Frame]
+
+    def points(self, embedding: Embedding) -> np.ndarray | None:
+        """The last picture as `project` would give it, unless it is of a sample."""
+        if len(self.rows) < embedding.trained.sum():
+            return None
+        points = np.full((len(embedding.nodes), 2), np.nan, np.float32)
+        points[self.rows] = self.frames[-1].positions
+        return points
+
+    def ends_like(self, other: "Timeline") -> bool:
+        return np.array_equal(self.frames[-1].positions, other.frames[-1].positions)
+
+
+def timeline_of(live: LiveRun, embedding: Embedding) -> Timeline | None:
+    """The pictures that the Playground shows, if they have reached this snapshot."""
+    frames = {at: frame for at, frame in shown_frames(live).items() if at <= embedding.progress}
+    if embedding.progress not in frames:
+        return None
+    return Timeline(live.subset.plotted, list(frames.values()))
 
 
 def page_html(embedding: Embedding, positions: Positions | Timeline = "umap") -> str:

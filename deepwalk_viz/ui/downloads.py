@@ -1,9 +1,9 @@
 """The export menu for a run."""
 
-import re
+from dataclasses import replace
 from functools import partial
 from io import BytesIO
-from pathlib import PurePath
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -11,69 +11,97 @@ import streamlit as st
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.explore import umap_process
-from deepwalk_viz.explore.projection import project
-from deepwalk_viz.export.formats import EXPORTS, Export, check_format
+from deepwalk_viz.export.formats import EXPORTS, Export, check_format, file_stem
+from deepwalk_viz.export.page import Timeline, timeline_of
 from deepwalk_viz.export.script import python_lines
-from deepwalk_viz.ui import state
+from deepwalk_viz.live.run import LiveRun
+from deepwalk_viz.ui.text import plain
+from deepwalk_viz.ui.visits import workspace
+from deepwalk_viz.views.scatter import Frame
 
 MAX_WALK_STEPS = 50_000_000  # a download is held in memory; `save` streams any number
 MAX_FOR_UMAP = 50_000
+OnScreen = dict[Embedding, Timeline]
 
 
 def export_menu() -> None:
     """A button that opens the downloads of the current run. Files are made only when clicked."""
+    on_screen: OnScreen = {}
+    st.session_state["on screen"] = on_screen
     menu = st.popover("Export", icon=":material/download:", key="export", on_change="rerun")
     if not menu.open:
         return
     with menu, st.container(width=440, gap="xsmall"):
-        run = state.current_run()
-        if run is None or not run.walks_done:
+        live = workspace().live
+        if live is None or live.run is None or not live.run.walks_done:
             st.caption("There is nothing to export yet. Train the graph first.")
         else:
-            _downloads(run)
+            _say_which(live, live.run)
+            _downloads(live, live.run, on_screen)
 
 
-def _downloads(run: Embedding) -> None:
-    live = state.current_live()
-    assert live is not None
-    by_umap = len(run.nodes) <= MAX_FOR_UMAP and umap_process.ready()
-    stem = re.sub(r"\W+", "-", PurePath(run.graph.title).stem).strip("-").lower()[:60] or "graph"
+def note_picture(embedding: Embedding, rows: np.ndarray, frame: Frame) -> None:
+    """Have the menu above export this picture, in place of the Playground's."""
+    st.session_state.get("on screen", {})[embedding] = Timeline(rows, [frame])
 
-    def content(format: str) -> bytes:
-        run = live.run  # the newest snapshot at the moment of the click
-        assert run is not None
-        results = Export(run, positions(run)) if EXPORTS[format].has_positions else Export(run)
-        EXPORTS[format].write(results, file := BytesIO())
-        return file.getvalue()
 
-    def positions(run: Embedding) -> np.ndarray:
-        """The picture on the screen, if it shows this run and every node of it."""
-        if (shown := live.points_of(run)) is not None:
-            return shown
-        return project(run, "umap" if by_umap else "pca")
+def _say_which(live: LiveRun, embedding: Embedding) -> None:
+    params, wanted = embedding.params, workspace().params
+    run = f"{params}, seed {params.seed}"
+    if live.ended and embedding.progress < 1:
+        run += f", stopped at {embedding.progress:.0%}"
+    if embedding.newcomers is not None:
+        run += ", grown since"
+    if replace(live.params, workers=None) != replace(wanted, workers=None):
+        st.warning(f"The settings have changed. These files hold the earlier run: {run}.")
+    else:
+        st.markdown(f"**{plain(embedding.graph.title)}** with {run}")
+    under_way = " Training is under way: a file holds what has been learnt when you click."
+    st.caption(f"This is {params.method}." + under_way * (not live.ended))
 
-    if not live.ended:
-        st.caption("Training is under way: a file holds what has been learnt when you click.")
+
+def _downloads(live: LiveRun, embedding: Embedding, on_screen: OnScreen) -> None:
+    def button(format: str, **style: Any) -> None:
+        entry, obstacle = EXPORTS[format], _obstacle(embedding, format)
+        st.download_button(
+            entry.title,
+            partial(_content, live, on_screen, format),
+            file_name=file_stem(embedding) + entry.suffixes[0],
+            help=obstacle or entry.help,
+            on_click="ignore",
+            disabled=bool(obstacle),
+            width="stretch",
+            **style,
+        )
+
+    button("html", type="primary")
+    st.caption("The page holds the nodes' names and edges, with their labels and attributes.")
     with st.grid(2, min_column_width=190, gap="xsmall"):
-        for format, entry in EXPORTS.items():
-            obstacle = _obstacle(run, format)
-            st.download_button(
-                entry.title,
-                partial(content, format),
-                file_name=stem + entry.suffixes[0],
-                help=obstacle or entry.help,
-                on_click="ignore",
-                disabled=bool(obstacle),
-                width="stretch",
-            )
-    st.code(python_lines(run), wrap_lines=True)
+        for format in EXPORTS:
+            if format != "html":
+                button(format)
+    st.code(python_lines(embedding), wrap_lines=True)
 
 
-def _obstacle(run: Embedding, format: str) -> str | None:
+def _content(live: LiveRun, on_screen: OnScreen, format: str) -> bytes:
+    embedding = live.run  # the newest snapshot at the moment of the click
+    assert embedding is not None
+    timeline, picture = timeline_of(live, embedding), on_screen.get(embedding)
+    if picture and not (timeline and timeline.ends_like(picture)):
+        timeline = picture
+    positions: Any = timeline and timeline.points(embedding)
+    if positions is None:
+        quick = format == "html" or len(embedding.nodes) <= MAX_FOR_UMAP  # a page holds a sample
+        positions = "umap" if quick and umap_process.ready() else "pca"
+    EXPORTS[format].write(Export(embedding, positions, timeline=timeline), file := BytesIO())
+    return file.getvalue()
+
+
+def _obstacle(embedding: Embedding, format: str) -> str | None:
     try:
-        check_format(format, run.graph, run.newcomers is not None)
+        check_format(format, embedding.graph, embedding.newcomers is not None)
     except InputError as error:
         return str(error)
-    if format == "walks" and run.walks_total * run.params.walk_length > MAX_WALK_STEPS:
+    if format == "walks" and embedding.walks_total * embedding.params.walk_length > MAX_WALK_STEPS:
         return "Too many for a download. In Python, `embedding.save('out.walks')` writes them."
     return None

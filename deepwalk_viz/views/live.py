@@ -60,14 +60,19 @@ def embedding_caption(live: LiveRun) -> str:
     return "a point for each node's vector"
 
 
-def embedding_data(live: LiveRun, hint: str = "Training…") -> dict[str, Any]:
-    """What the scatter component needs to draw the pictures so far, or `hint` if there are none."""
+def shown_frames(live: LiveRun) -> dict[float, Frame]:
+    """The timeline so far, by the share of training done."""
     pictures = live.pictures
     umaps = {at: picture for at, picture in pictures.items() if picture.method == "umap"}
-    frames = [
-        Frame(picture.points, f"{METHOD_NAMES[picture.method]} · {share(at)} trained")
+    return {
+        at: Frame(picture.points, f"{METHOD_NAMES[picture.method]} · {share(at)} trained")
         for at, picture in (umaps or pictures).items()  # never tween from PCA to UMAP
-    ]
+    }
+
+
+def embedding_data(live: LiveRun, hint: str = "Training…") -> dict[str, Any]:
+    """What the scatter component needs to draw the pictures so far, or `hint` if there are none."""
+    frames = list(shown_frames(live).values())
     return scatter_data(
         live.graph,
         frames,

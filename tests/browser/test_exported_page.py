@@ -1,5 +1,7 @@
 """The exported page, opened from a file as a colleague would."""
 
+import json
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -72,3 +74,33 @@ def test_it_fits_a_phone_and_follows_the_theme(opened):
     page = opened(viewport={"width": 390, "height": 800}, color_scheme="dark")
     expect(page.locator(".dw-scatter")).to_have_css("background-color", "rgb(17, 21, 28)")
     assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_the_menu_exports_the_picture_on_screen_and_names_its_run(page, app_url, settle):
+    def exported():
+        page.get_by_role("button", name="Export").click()
+        expect(page.get_by_text("holds the nodes' names and edges")).to_be_visible()
+        settle(page)
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Page to explore").click()
+        html = download.value.path().read_text(encoding="utf-8")
+        data = json.loads(re.search(r'id="data">(.*?)</script>', html)[1])
+        return download.value.suggested_filename, data["scatter"]["captions"]
+
+    page.goto(f"{app_url}/?sample=karate&d=8")
+    expect(page.locator(".dw-scatter")).to_contain_text("UMAP · 100% trained")
+    settle(page)
+    frames = int(page.locator(".dw-scatter").get_attribute("data-frames"))
+    name, captions = exported()
+    assert re.fullmatch(r"karate-club-w10-d8-g80-t40-\w{6}\.html", name)
+    assert len(captions) == frames > 1 and captions[-1] == "UMAP · 100% trained"
+
+    page.keyboard.press("Escape")
+    page.get_by_role("link", name="Explore").click()
+    page.get_by_role("radio", name="PCA").click()
+    settle(page)
+    assert exported() == (name, ["PCA"])
+
+    page.goto(re.sub(r"/explore\?", "/?g=100000&t=1000&", page.url))
+    page.get_by_role("button", name="Export").click()
+    expect(page.get_by_text("hold the earlier run: w=10, d=8, γ=80, t=40")).to_be_visible()

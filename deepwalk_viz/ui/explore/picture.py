@@ -21,7 +21,7 @@ from deepwalk_viz.graph import Graph, sample_rows
 from deepwalk_viz.live.jobs import Task
 from deepwalk_viz.params import RANGES
 from deepwalk_viz.report import count
-from deepwalk_viz.ui import jobs
+from deepwalk_viz.ui import downloads, jobs
 from deepwalk_viz.ui.components import chart
 from deepwalk_viz.ui.jobs import job_result
 from deepwalk_viz.views import colouring
@@ -84,7 +84,10 @@ def dimensions_control() -> int:
 def picture_of(run: Embedding, settings: dict[str, Any], dimensions: int = 2) -> Picture:
     rows = sample_rows(np.flatnonzero(run.trained), MAX_POINTS)
     drawn = projected(run, kind="explore", rows=rows, dimensions=dimensions, **settings)
-    return Picture(rows, *drawn)
+    picture = Picture(rows, *drawn)
+    if dimensions == 2:
+        downloads.note_picture(run, rows, Frame(picture.points, picture.caption))
+    return picture
 
 
 def left_out(run: Embedding, picture: Picture) -> str:
