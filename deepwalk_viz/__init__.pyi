@@ -30,3 +30,5 @@ from .io.read import read_graph as read_graph
 from .io.samples import load_sample as load_sample
 from .model.walks import sample_walks as sample_walks
 from .notebook.widget import playground as playground
+
+__version__: str

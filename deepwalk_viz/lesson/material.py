@@ -1,7 +1,7 @@
 """The graph and settings of a lesson, cut down if need be so that every step answers at once."""
 
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from scipy import sparse
@@ -12,11 +12,19 @@ from deepwalk_viz.evaluation.scoring import Split, can_score
 from deepwalk_viz.explore.communities import detect_communities
 from deepwalk_viz.explore.layout import fits_in_one_picture
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.io.samples import load_sample
 from deepwalk_viz.params import PARAMETERS, Params
 
-MAX_NODES = 3_000
+FIRST_SAMPLE = "karate"
+MAX_NODES = 4_000
 MAX_POSITIONS = 2_000_000
 _DRAWN_NODES = 150
+
+
+@cache
+def first_graph() -> Graph:
+    """For a visitor who has chosen none: small enough to see every node."""
+    return load_sample(FIRST_SAMPLE)
 
 
 def is_fit(graph: Graph) -> bool:

@@ -26,6 +26,11 @@ class Frequencies:
     def top_to_median(self) -> float:
         return float(self.counts[0] / np.median(self.counts))
 
+    @property
+    def slope(self) -> float:
+        """How steeply the counts fall on log-log axes, from the top to the middle rank."""
+        return float(np.log(self.top_to_median) / np.log((len(self.counts) + 1) / 2))
+
 
 @cache
 def word_frequencies() -> Frequencies:

@@ -29,10 +29,13 @@ CHOICE_HELP = {
 _attributes: WeakKeyDictionary[Graph, list[str]] = WeakKeyDictionary()
 
 
-def sample_picker(**options: Any) -> None:
-    """Choose among the visitor's own recent graphs and the samples."""
+def sample_picker(stand_in: str | None = None, **options: Any) -> None:
+    """Choose among the visitor's own recent graphs and the samples.
+
+    `stand_in` is a sample that the page shows in place of the current graph.
+    """
     here = workspace()
-    current = here.source.sample or recent_name(here.source)
+    current = stand_in or here.source.sample or recent_name(here.source)
     titles = _own_titles(here.saved.items("recent"))
     titles |= {name: _sample_title(sample) for name, sample in SAMPLES.items()}
     if current not in titles:

@@ -16,7 +16,7 @@ from starlette.routing import Route
 from deepwalk_viz.errors import ReadingWarning
 from deepwalk_viz.explore import umap_process
 from deepwalk_viz.files import project_folder
-from deepwalk_viz.ui import visits
+from deepwalk_viz.ui import room, visits
 from deepwalk_viz.ui.shell import main, show_error
 
 
@@ -24,6 +24,7 @@ from deepwalk_viz.ui.shell import main, show_error
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
     umap_process.ready()  # starts it compiling
     warnings.simplefilter("ignore", ReadingWarning)  # the page asks the visitor
+    room.announce()
     gc.freeze()  # spares every later collection a walk through the imported modules
     yield
     visits.queue.stop_all()
@@ -41,7 +42,7 @@ APP_OPTIONS: dict[str, Any] = {
     "lifespan": lifespan,
     "middleware": [Middleware(visits.VisitorCookie)],
     "on_script_error": show_error,
-    "routes": [Route("/plotly.min.js", _plotly_script)],
+    "routes": [Route("/{prefix:path}plotly.min.js", _plotly_script)],  # under any baseUrlPath
 }
 
 

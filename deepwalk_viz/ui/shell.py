@@ -8,7 +8,7 @@ import streamlit as st
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.files import project_folder
 from deepwalk_viz.live.jobs import UNEXPECTED
-from deepwalk_viz.ui import address, visits
+from deepwalk_viz.ui import address, components, visits
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.widgets import release_old_controls
 
@@ -30,6 +30,7 @@ _FOLDER = Path(__file__).parent
 ICON, LOGO = ((_FOLDER / name).read_text() for name in ("icon.svg", "logo.svg"))
 STYLE = """<style>
 @media (min-width: 736px) { .stMainBlockContainer { padding-inline: 2.25rem; } }
+.st-key-charts { display: none; }
 </style>"""
 
 
@@ -47,6 +48,7 @@ def main() -> None:
     st.set_page_config(page_title=f"{chosen.title} · DeepWalk", layout="wide", page_icon=ICON)
     st.logo(LOGO)
     st.html(STYLE)
+    components.equip_charts()
     with st.container():  # always there, so that a notice does not shift and remount the page
         for fault in faults:
             st.warning(plain(fault))

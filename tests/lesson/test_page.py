@@ -30,7 +30,7 @@ def learn(graph, page):
     slide.PATIENCE = 120
     address.read()
     if graph is not None:
-        state.set_graph(graph)
+        state.workspace().choose_graph(graph)
     runpy.run_path(page)
 
 
@@ -109,9 +109,16 @@ def test_every_step_works_on_awkward_graphs(name, query):
 
 def test_a_large_graph_is_cut_down_and_the_page_says_so():
     text = words(opened("sample=power_law&step=4"))
-    assert "uses the 3,000 nodes nearest" in text
-    assert "γ=16" in text
+    assert "uses the 4,000 nodes nearest" in text
+    assert "γ=12" in text
     assert "lower than yours" in text
+
+
+def test_the_lesson_is_on_the_karate_club_until_a_graph_is_chosen():
+    app = opened("step=1")
+    assert app.session_state["workspace"].graph.title == "World flights"
+    assert app.caption[-1].value.startswith("Karate club")
+    assert app.selectbox[0].set_value("flights").run().caption[-1].value.startswith("World flights")
 
 
 def test_names_stay_text():
@@ -133,12 +140,12 @@ def test_the_buttons_step_the_trainer_and_the_address_follows():
 
 @pytest.mark.parametrize(("query", "step"), [("step=0", 1), ("step=99", 7), ("step=two", 1)])
 def test_a_step_that_does_not_exist_gives_the_nearest(query, step):
-    assert opened(f"{query}&g=2").session_state["step"] == step
+    assert opened(f"{query}&g=2").session_state["workspace"].choice("lesson step") == step
 
 
 @pytest.mark.parametrize("query", ["step=3&centre=40", "step=4&v=33&u=20", "step=5&at=2000"])
 def test_choices_made_on_one_graph_do_not_break_a_smaller_one(query):
     app = opened(f"{query}&g=2")
-    app.session_state["visit"].graph = awkward_graphs()["dead ends"]
+    app.session_state["workspace"].choose_graph(awkward_graphs()["dead ends"])
     assert not app.run().exception
     assert app.get("plotly_chart")

@@ -1,17 +1,20 @@
 """Step 7: four limits, each shown by an experiment."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
 from deepwalk_viz.explore import umap_process
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.lesson import limits
+from deepwalk_viz.lesson import claims, limits
 from deepwalk_viz.live.jobs import Task
 from deepwalk_viz.params import PARAMETERS, Params
 from deepwalk_viz.ui import components, state
 from deepwalk_viz.ui import controls as settings
 from deepwalk_viz.ui.lesson import slide
 from deepwalk_viz.ui.text import plain
+from deepwalk_viz.ui.widgets import mirror
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.lesson import limits as figures
 from deepwalk_viz.views.lesson.graphs import graph_figure
@@ -22,17 +25,21 @@ SLIDERS = ("window", "dimensions")
 _ROLE_COLORS = 16  # from here on, the palette shares no colour or shape with the teams
 
 
+def current_limit() -> str:
+    return slide.in_address("limit", list(EXPERIMENTS))
+
+
 def show(graph: Graph, params: Params) -> str:
     areas = slide.areas()
     with areas[2]:
-        limit = st.segmented_control(
+        limit = current_limit()
+        st.segmented_control(
             "Limit",
             list(EXPERIMENTS),
-            default="Roles",
+            default=limit,
             required=True,
-            key="limit",
-            bind="query-params",
             label_visibility="collapsed",
+            **mirror("limit", limit, partial(slide.choose, "limit")),
         )
     return EXPERIMENTS[limit](graph, params, areas)
 
@@ -55,9 +62,7 @@ def _roles(_graph: Graph, params: Params, areas: slide.Areas) -> str:
         slide.chart(figures.role_scores_figure(scores), "Micro-F1 for teams and for roles")
     slide.say(
         words,
-        "**It learns who is near, not who is alike.** The same vectors "
-        f"score {scores['Team']['DeepWalk']:.0%} on teams and {scores['Role']['DeepWalk']:.0%} on "
-        "roles, where a coin scores 50%: pupils in different teams seldom share a window. "
+        f"**It learns who is near, not who is alike.** {claims.roles_sentence(scores)} "
         "Yet counting a node's edges gives its role away, as a pupil has only one.",
         "Look for a *w* at which DeepWalk does as well on roles.",
     )
@@ -120,10 +125,10 @@ def _seeds(graph: Graph, params: Params, areas: slide.Areas) -> str:
         slide.chart(figure, "Each pair's similarity under one seed against the other")
     slide.say(
         words,
-        "**A coordinate means nothing by itself.** Two seeds give unrelated numbers, yet agree on "
-        "which nodes are similar. So never mix vectors from two runs, or from two graphs, without "
-        "aligning them first.",
-        "Take the next seed. The cloud stays a cloud and the line stays a line.",
+        "**A coordinate means nothing by itself.** "
+        f"{claims.seeds_sentence(coordinates, similarities)} So never mix vectors from two runs, "
+        "or from two graphs, without aligning them first.",
+        "Take the next seed, and watch each *r*.",
     )
     with slide.arithmetic():
         st.markdown(
@@ -145,7 +150,7 @@ def _umap(_graph: Graph, params: Params, areas: slide.Areas) -> str:
         "**A UMAP picture keeps neighbours, not distances.** These made-up vectors lie in a plane, "
         f"so we can see the truth: C is {wide:.0f}× as wide as B, and {far:.0f}× as far from A. "
         "Trust who is next to whom, but not sizes or gaps: UMAP can even tear one cloud in two.",
-        "Take the next seed. UMAP evens out the widths, and pushes A and B apart.",
+        "Take the next seed. How near does UMAP come to the true widths and gaps?",
     )
 
     def project(task: Task) -> np.ndarray:
@@ -180,7 +185,8 @@ def _proportions(name: str, points: np.ndarray) -> str:
 
 
 def _next_seed() -> None:
-    state.set_params(state.current_params().with_next_seed())
+    here = state.workspace()
+    here.change_settings(seed=here.params.with_next_seed().seed)
 
 
 EXPERIMENTS = {"Roles": _roles, "Size": _size, "Seeds": _seeds, "UMAP": _umap}

@@ -8,7 +8,7 @@ from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.samples import SAMPLES
 from deepwalk_viz.lesson.material import drawable, without_known_neighbour
 from deepwalk_viz.params import Params
-from deepwalk_viz.ui.lesson import screen, slide
+from deepwalk_viz.ui.lesson import slide
 from deepwalk_viz.views.lesson.graphs import problem_figure
 
 NAME, TITLE = "Problem", "Some labels are hidden. Can the edges tell us what they are?"
@@ -28,7 +28,7 @@ def show(graph: Graph, params: Params) -> str:
     drawn, rows = drawable(graph)
     with picture:
         hidden, ringed = np.isin(rows, split.test), np.isin(rows, stranded)
-        figure = problem_figure(drawn, hidden, ringed, reveal, screen.narrow())
+        figure = problem_figure(drawn, hidden, ringed, reveal, slide.narrow())
         slide.chart(figure, "The graph, with the nodes whose label is hidden marked")
     slide.say(
         words,

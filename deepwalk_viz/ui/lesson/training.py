@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from deepwalk_viz.evaluation.scoring import require_labels
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.lesson.claims import classes_sentence, loss_sentence
 from deepwalk_viz.lesson.recording import Moment, moment, window_chances
 from deepwalk_viz.params import PARAMETERS, Params
 from deepwalk_viz.ui import components
-from deepwalk_viz.ui.lesson import screen, slide
+from deepwalk_viz.ui.lesson import slide
 from deepwalk_viz.views.lesson.training import algorithm_html, loss_figure, vectors_data
 
 NAME, TITLE = "Training", "Each step nudges a few vectors to make one window likelier"
@@ -20,9 +22,9 @@ def show(graph: Graph, params: Params) -> str:
     picture, words, controls = slide.areas()
     with picture:
         recording = slide.trained(graph, replace(params, dimensions=2), checkpoints=40)
-    now = moment(recording, slide.in_address("at", 0, recording.total))
+    now = moment(recording, slide.in_address("at", range(recording.total + 1)))
 
-    if screen.narrow():  # the buttons go right under the picture that they move
+    if slide.narrow():  # the buttons go right under the picture that they move
         vectors, controls, code, loss = (picture.container() for _ in range(4))
     else:
         code, vectors, loss = picture.columns([10, 11, 8])
@@ -36,25 +38,25 @@ def show(graph: Graph, params: Params) -> str:
     with controls.container(horizontal=True, gap="xsmall"):
         for name, stride in (strides | {"To the end": recording.total}).items():
             kind = "primary" if stride == 1 else "secondary"
-            done = now.position == recording.total
-            st.button(name, type=kind, on_click=_advance, args=(stride,), disabled=done)  # type: ignore[arg-type]
-        st.button("Reset", type="tertiary", on_click=st.session_state.update, kwargs={"at": 0})
+            st.button(name, type=kind, on_click=_advance, args=(stride, recording.total))  # type: ignore[arg-type]
+        st.button("Reset", type="tertiary", on_click=slide.choose, args=("at", 0))
     controls.markdown(_next_step(now, recording.total))
     slide.say(
         words,
         "The real trainer, with *d* = 2 so that you see the vectors. Each ringed *v* predicts the "
         "centre *u*; then its vector Φ and the forks' vectors Ψ move by the learning rate α. "
         "Nodes that share windows get the same pushes, and drift together.",
-        "Take positions, then walks, then passes. The classes come apart. The loss jumps about "
-        "while α is large, as a step that suits one window upsets others.",
+        "Take positions, then walks, then passes. "
+        f"{classes_sentence(recording.models[-1].phi, require_labels(graph.labels))} "
+        f"{loss_sentence(recording.losses)}",
     )
     with slide.arithmetic():
         _arithmetic(graph, now)
     return slide.source(graph.title, recording.params, *PARAMETERS)
 
 
-def _advance(stride: int) -> None:
-    st.session_state["at"] = (st.session_state.get("at", 0) // stride + 1) * stride
+def _advance(stride: int, total: int) -> None:
+    slide.choose("at", min((slide.chosen("at", 0) // stride + 1) * stride, total))
 
 
 def _next_step(now: Moment, total: int) -> str:
@@ -77,7 +79,8 @@ def _arithmetic(graph: Graph, now: Moment) -> None:
         "The paper has the centre predict its window; like the authors' code, the trainer goes "
         "the other way, which comes to the same because a pair is as likely in either order. "
         "On large graphs it adds up the updates at the top forks before it applies them. "
-        "The chart's loss is over a fixed sample of pairs."
+        "The chart's loss is over a fixed sample of pairs. `deepwalk_viz/model/deepwalk.py` "
+        "is this algorithm in plain NumPy, and the trainer is tested against it."
     )
     st.latex(
         r"g = \text{turn} - \sigma(\Phi(v) \cdot \Psi(b)) \qquad "

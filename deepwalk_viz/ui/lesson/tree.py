@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.lesson.claims import decimal, hubs_get_more
 from deepwalk_viz.lesson.sentences import first_walk
 from deepwalk_viz.lesson.softmax import (
     hops_from,
@@ -16,7 +17,7 @@ from deepwalk_viz.lesson.softmax import (
     turns,
 )
 from deepwalk_viz.params import PARAMETERS, Params
-from deepwalk_viz.ui.lesson import screen, slide
+from deepwalk_viz.ui.lesson import slide
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.widgets import mirror
 from deepwalk_viz.views.lesson.softmax import cost_figure, distance, tree_figure
@@ -31,9 +32,9 @@ def show(graph: Graph, params: Params) -> str:
     walk, _ = first_walk(graph, params)
     with controls:
         with st.container(horizontal=True):
-            given = _pick(graph, "Given *v*", "v", walk[0])
+            given = _pick(graph, "Given v", "v", walk[0])
             hops = hops_from(graph, given)
-            target = _pick(graph, "Predict *u*", "u", walk[1], hops)
+            target = _pick(graph, "Predict u", "u", walk[1], hops)
         untrained = st.toggle("Before training", key="untrained", bind="query-params")
     model = recording.models[0 if untrained else -1]
     steps, chances = turns(model, given, target), leaf_chances(model, given)
@@ -41,15 +42,17 @@ def show(graph: Graph, params: Params) -> str:
 
     left, right = picture.columns([7, 3])
     with left:
-        figure = tree_figure(graph, model, given, target, hops, screen.narrow())
+        figure = tree_figure(graph, model, given, target, hops, slide.narrow())
         slide.chart(figure, "The Huffman tree with one path lit, above each leaf's probability")
     with right:
         slide.chart(cost_figure(len(graph), mean_turns), "Cost against the number of nodes")
 
     v, u = (plain(graph.display_names[row]) for row in (given, target))
-    factors = " × ".join(f"{step.chance:.2f}" for step in steps)
+    factors = " × ".join(decimal(step.chance, 2) for step in steps)
+    product = prod(step.chance for step in steps)
+    hubs = "; hubs tend to get more" if hubs_get_more(graph, chances, hops) else ""
     means = [
-        f"**{mean:.2g}** at {distance(far)}"
+        f"**{decimal(mean, 2)}** at {distance(far)}"
         for far, mean in mean_by_hops(chances, hops).items()
         if far < np.inf
     ]
@@ -58,10 +61,10 @@ def show(graph: Graph, params: Params) -> str:
         words,
         f"Scoring all {len(graph):,} nodes for every pair is slow, so they are leaves of a tree. "
         "At each fork, its vector Ψ and Φ(*v*) split the probability in two: "
-        f"Pr({u} | Φ({v})) = {factors} = **{prod(step.chance for step in steps):.3g}**. "
+        f"Pr({u} | Φ({v})) = {factors} = **{decimal(product, 3)}**. "
         f"The bars sum to **{chances.sum():.3f}**.",
         "Predict a near node, then a far one. "
-        + (f"On average a node gets {ends}; hubs tend to get more." if ends else ""),
+        + (f"On average a node gets {ends}{hubs}." if ends else ""),
     )
     with slide.arithmetic():
         st.markdown(
@@ -84,15 +87,13 @@ def _pick(graph: Graph, label: str, key: str, default: int, hops: np.ndarray | N
     """A node, by name in the address. With `hops`, the box lists the nearest first."""
     # Nodes that share a name go by their ids.
     names = graph.display_names if len(set(graph.display_names)) == len(graph) else graph.nodes
-    asked = st.query_params.get(key)
-    row = names.index(asked) if asked in names else int(default)
+    row = names.index(slide.in_address(key, names, names[default]))
     rows = list(range(len(graph))) if hops is None else np.argsort(hops, kind="stable").tolist()
     shown = (
         names
         if hops is None
         else [f"{n} ({distance(h)})" for n, h in zip(names, hops, strict=True)]
     )
-    box = f"{key} {hash(tuple(shown))}"  # other words in the list make another box
-    change = mirror(box, row, lambda chosen: st.query_params.update({key: names[chosen]}))
+    change = mirror(key, row, lambda chosen: slide.choose(key, names[chosen]), about=shown)
     st.selectbox(label, rows, rows.index(row), shown.__getitem__, **change)
     return row

@@ -7,6 +7,7 @@ import streamlit as st
 
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.samples import load_sample
+from deepwalk_viz.lesson.claims import slope_change
 from deepwalk_viz.lesson.sentences import node_frequencies, rewired, word_frequencies
 from deepwalk_viz.params import Params
 from deepwalk_viz.ui import components
@@ -50,10 +51,10 @@ def show(graph: Graph, params: Params) -> str:
     slide.say(
         words,
         "Start at a node, step to a random neighbour, and write down the *t* nodes you meet. "
-        "In a graph with hubs a few nodes turn up constantly and most are rare, as words do: "
-        "both fall along a slope on log-log axes. So a method that learns words from sentences "
-        "should suit walks too.",
-        "Redraw the edges at random. The hubs go, and the slope flattens.",
+        "With hubs, a few nodes turn up constantly and most are rare, as words do. So a method "
+        "that learns words from sentences should suit walks too.",
+        f"Redraw the edges at random. The slope {slope_change(*nodes[::2])} on the large graph and "
+        f"{slope_change(*nodes[1::2])} on this one.",
     )
     with slide.arithmetic():
         st.markdown(

@@ -6,14 +6,15 @@ import streamlit as st
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.lesson.sentences import first_walk, window_pairs
 from deepwalk_viz.params import Params
+from deepwalk_viz.report import count
 from deepwalk_viz.ui import controls as settings
-from deepwalk_viz.ui.lesson import screen, slide
+from deepwalk_viz.ui.lesson import slide
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views.lesson.sentences import window_figure
 
 NAME, TITLE = "Window", "A sliding window turns one walk into many pairs"
 SLIDERS = ("window",)
-_LISTED = 4
+_LETTERS = 40  # room for the list of pairs
 
 
 def show(graph: Graph, params: Params) -> str:
@@ -32,17 +33,16 @@ def show(graph: Graph, params: Params) -> str:
         for place in pairs[pairs[:, 0] == centre, 1]
     ]
     with picture:
-        figure = window_figure(graph, walk, radii, centre, params.window, screen.narrow())
+        figure = window_figure(graph, walk, radii, centre, params.window, slide.narrow())
         slide.chart(figure, "One walk from left to right, with an arc for every pair")
-    listed = plain(" ".join(own[:_LISTED])) + (
-        f" and {len(own) - _LISTED} more" if own[_LISTED:] else ""
-    )
+    fit = max(1, _LETTERS // (max(map(len, own), default=0) + 1))
+    listed = plain(" ".join(own[:fit])) + (f" and {len(own) - fit} more" if own[fit:] else "")
     slide.say(
         words,
         "Each node of the walk takes a turn as the :primary[**centre**] *u*. Every node *v* within "
         "a radius, drawn from 1 to *w*, is its **context** and must predict it. This centre drew "
         f"{radii[centre]}, which gives the pairs (*v*, *u*) = {listed}.",
-        f"Drag *w*. At *w* = {params.window} this one walk yields **{len(pairs):,} pairs**, "
+        f"Drag *w*. At *w* = {params.window} this one walk yields **{count(len(pairs), 'pair')}**, "
         "an arc each. At *w* = 1 they are just the edges it crossed.",
     )
     with slide.arithmetic():

@@ -1,9 +1,11 @@
 // A Plotly chart that changes in place. Streamlit's own is rebuilt at every change, and blinks.
-window.deepwalkPlotly ??= new Promise((onload, onerror) => {
-  document.head.append(Object.assign(document.createElement("script"), { src: "plotly.min.js", onload, onerror }));
-});
+const load = (src) =>
+  new Promise((onload, onerror) => {
+    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+  });
 
 export default ({ parentElement, data }) => {
+  window.deepwalkPlotly ??= load(data.script);
   let chart = parentElement.querySelector(".dw-chart");
   if (!chart) {
     chart = parentElement.appendChild(document.createElement("div"));

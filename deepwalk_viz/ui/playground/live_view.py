@@ -6,12 +6,11 @@ from typing import Any
 import streamlit as st
 
 from deepwalk_viz.live.run import LiveRun
-from deepwalk_viz.ui import components, jobs, shell, state
+from deepwalk_viz.ui import components, jobs, room, shell, state
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.widgets import press
 from deepwalk_viz.views import live as views
 from deepwalk_viz.views.status import refusal, run_status
-from deepwalk_viz.views.theme import PLOTLY_CONFIG
 
 QUICK_TICK, SLOW_TICK = 0.3, 1.0  # seconds
 _CHART_SOURCE = Path(__file__).with_name("live_chart.js").read_text()
@@ -104,5 +103,9 @@ def heading(title: str, remark: str) -> None:
 
 def _live_chart(figure: dict[str, Any], description: str) -> None:
     chart = st.components.v2.component("deepwalk_chart", js=_CHART_SOURCE, isolate_styles=False)
-    data = {"figure": figure | {"config": PLOTLY_CONFIG}, "description": description}
+    data = {
+        "figure": figure | {"config": components.CHART_CONFIG},
+        "description": description,
+        "script": f"{room.base_path()}plotly.min.js",
+    }
     chart(key="score-chart", data=data, height="stretch")

@@ -3,6 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from deepwalk_viz.lesson.claims import correlation
 from deepwalk_viz.lesson.limits import CLOUDS, parameter_count
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.theme import BARE
@@ -54,10 +55,9 @@ def agreement_figure(
     values: np.ndarray, what: str, seeds: tuple[int, int], color: str
 ) -> go.Figure:
     """The same quantity in two runs, one along each axis."""
-    spread = values.std(axis=1).all()
-    correlation = f": r = {np.corrcoef(values)[0, 1]:.2f}" if spread else ""
+    r = correlation(values)
     figure = theme.figure(
-        title=_title(what + correlation),
+        title=_title(what if np.isnan(r) else f"{what}: r = {r:.2f}"),
         xaxis_title=f"Seed {seeds[0]}",
         yaxis_title=f"Seed {seeds[1]}",
     )

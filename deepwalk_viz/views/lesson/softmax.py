@@ -40,7 +40,14 @@ def tree_figure(
             "fixedrange": True,
         },
         yaxis=BARE | {"domain": [0.27, 1]},
-        yaxis2={"domain": [0, 0.25], "anchor": "x", "nticks": 3, "title": "Pr", "fixedrange": True},
+        yaxis2={
+            "domain": [0, 0.25],
+            "anchor": "x",
+            "nticks": 3,
+            "title": "Pr",
+            "exponentformat": "none",
+            "fixedrange": True,
+        },
         legend={
             "y": 1,
             "yanchor": "top",

@@ -6,6 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from deepwalk_viz.lesson.recording import Moment, Recording
+from deepwalk_viz.report import count
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.browser import Data
 from deepwalk_viz.views.scatter import Frame, scatter_data
@@ -36,11 +37,11 @@ def running_lines(recording: Recording, position: int) -> tuple[str, ...]:
 
 
 def algorithm_html(recording: Recording, now: Moment) -> str:
-    params, count = recording.params, len(recording.graph)
+    params, nodes = recording.params, len(recording.graph)
     number, place = divmod(min(now.position, recording.total - 1), params.walk_length)
     counters = {
-        "passes": f"{number // count + 1} of {params.walks_per_node}",
-        "nodes": f"{number % count + 1:,} of {count:,}",
+        "passes": f"{number // nodes + 1} of {params.walks_per_node}",
+        "nodes": f"{number % nodes + 1:,} of {nodes:,}",
         "positions": f"{place + 1} of {params.walk_length}",
     }
     running = running_lines(recording, now.position)
@@ -66,7 +67,7 @@ def vectors_data(recording: Recording, now: Moment) -> Data:
     rows = np.flatnonzero(recording.graph.degrees)
     states = [*zip(recording.positions, recording.models, strict=True)]
     states = [state for state in states if state[0] < now.position] + [(now.position, now.model)]
-    frames = [Frame(model.phi[rows], f"Φ after {done:,} steps") for done, model in states]
+    frames = [Frame(model.phi[rows], f"Φ after {count(done, 'step')}") for done, model in states]
     lit = now.walk[[now.place, *now.window] if len(now.window) else []]
     return scatter_data(recording.graph, frames, rows=rows, highlight=dict.fromkeys(lit), axes=True)
 
