@@ -14,6 +14,7 @@ TOPICS = [
     "scoring",
     "sweeping",
     "live",
+    "cold",
     "classroom",
     "features",
 ]
