@@ -11,6 +11,7 @@ import streamlit as st
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import Params
 from deepwalk_viz.views import browser
+from deepwalk_viz.views.colouring import Colouring
 from deepwalk_viz.views.theme import PLOTLY_CONFIG
 from deepwalk_viz.views.walk_player import walk_player_data
 
@@ -92,16 +93,23 @@ def scatter(
 
 @st.fragment
 def walk_player(
-    graph: Graph, params: Params, *, key: str = "walks", height: int = 400, windows: bool = True
+    graph: Graph,
+    params: Params,
+    *,
+    key: str = "walks",
+    height: int = 400,
+    windows: bool = True,
+    color: Colouring = None,
 ) -> None:
     """Play the walks that training with `params` uses, with their windows or without."""
     request = _said(key, "request", graph.digest)
     walks = f"{params.window} {params.walks_per_node} {params.walk_length} {params.seed}"
+    walks += f" {params.p} {params.q}"
     first = request.get("first", 0) if request.get("walks") == walks else 0
-    wanted = (graph, walks, request.get("start"), first)
+    wanted = (graph, walks, request.get("start"), first, color)
     made_for, data = st.session_state.get(f"{key}:data", (None, {}))
     if made_for != wanted:
-        data = walk_player_data(graph, params, request.get("start"), first)
+        data = walk_player_data(graph, params, request.get("start"), first, color=color)
         st.session_state[f"{key}:data"] = wanted, data
     _mount("walk_player", data | {"echo": {"walks": walks}, "windows": windows}, key, height)
 
