@@ -10,6 +10,7 @@ import streamlit as st
 
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import Params
+from deepwalk_viz.ui.visits import peek
 from deepwalk_viz.views import browser
 from deepwalk_viz.views.colouring import Colouring
 from deepwalk_viz.views.theme import PLOTLY_CONFIG
@@ -83,10 +84,11 @@ def scatter(
     def tell_once() -> None:
         # The browser sends its last message again after the scatter has left the page.
         time = _said(key, "picked", data["graph"]).get("time")
-        if time not in (None, st.session_state.get(f"{key}:time")):
-            st.session_state[f"{key}:time"] = time
+        if time is not None and time not in told:
+            told.add(time)
             on_pick(picked())
 
+    told = st.session_state.setdefault(f"{key}:told", set())
     _mount("scatter", data | {"report": report}, key, height, tell_once)
     return picked()
 
@@ -116,7 +118,7 @@ def walk_player(
 
 def _said(key: str, event: str, digest: str) -> dict[str, Any]:
     """The component's last message of one kind, unless it was about another graph."""
-    message = st.session_state.get(key, {}).get(event) or {}
+    message = peek(key, {}).get(event) or {}
     return message if message.get("graph") == digest else {}
 
 
