@@ -13,6 +13,7 @@ TOPICS = [
     "reading",
     "scoring",
     "sweeping",
+    "searching",
     "live",
     "cold",
     "classroom",

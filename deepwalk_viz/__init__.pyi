@@ -11,6 +11,7 @@ from .evaluation.predictions import predict as predict
 from .evaluation.protocol import audit as audit
 from .evaluation.protocol import evaluate as evaluate
 from .evaluation.reproduction import reproduce as reproduce
+from .evaluation.tuning.decision import best_settings as best_settings
 from .evaluation.tuning.search import find_settings as find_settings
 from .evaluation.tuning.sweeps import sweep as sweep
 from .evaluation.verdict import verdict as verdict

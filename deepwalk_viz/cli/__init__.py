@@ -336,6 +336,7 @@ def sweep(
         measures = trials.columns.intersection(MEASURES)
         by_setting = trials.groupby([*grid, *trials.columns.intersection(["fraction"])])[measures]
         say(by_setting.agg(["mean", "std"]).round(3).reset_index().to_string(index=False))
+        say(dw.best_settings(trials).sentence)
 
 
 @main.command()

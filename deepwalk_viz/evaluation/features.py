@@ -13,6 +13,7 @@ import pandas as pd
 
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError, expect
+from deepwalk_viz.evaluation.methods import JOINED
 from deepwalk_viz.evaluation.scoring import require_labels
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.report import count
@@ -27,14 +28,15 @@ class Features:
     matrix: np.ndarray  # a row for each node of the graph
     notes: tuple[str, ...]  # what was left out or filled in
 
-    def alone(self, ours: np.ndarray) -> np.ndarray:
-        """As they are, but no shorter than ours, or the classifier's penalty would flatten them."""
-        least = _length(ours)
-        return self._scaled(np.clip(_length(self.matrix), least, max(least, MAX_VALUE)))
+    def methods(self, name: str, ours: np.ndarray) -> dict[str, np.ndarray]:
+        """The vectors to score: these alone, and joined to ours with the same weight.
 
-    def joined(self, ours: np.ndarray) -> np.ndarray:
-        """Beside ours, with the same weight."""
-        return np.hstack([ours, self._scaled(_length(ours))])
+        Alone they are left as they are, but no shorter than ours: the classifier's penalty would
+        flatten their scores.
+        """
+        least = _length(ours)
+        alone = self._scaled(np.clip(_length(self.matrix), least, max(least, MAX_VALUE)))
+        return {name: alone, JOINED + name: np.hstack([ours, self._scaled(least)])}
 
     def _scaled(self, length: float) -> np.ndarray:
         return self.matrix * np.float32(length / (_length(self.matrix) or 1))
@@ -83,15 +85,14 @@ def is_the_class(column: pd.Series, classes: pd.Series) -> bool:
     return len(pairs) > 1 and pairs.value.is_unique and pairs["class"].is_unique
 
 
-def node_attributes(graph: Graph) -> pd.DataFrame | None:
-    """The graph's attributes without the one that is its class; None if that leaves none."""
-    if graph.attributes is None:
-        return None
+def without_class(graph: Graph) -> pd.DataFrame:
+    """The graph's attributes, less any that is its class."""
+    assert graph.attributes is not None
     classes, columns = require_labels(graph.labels).joined(), graph.attributes.items()
     kept = [
         name for name, cells in columns if not is_the_class(cells.set_axis(classes.index), classes)
     ]
-    return graph.attributes[kept] if kept else None
+    return graph.attributes[kept]
 
 
 def read_features(data: bytes) -> pd.DataFrame:

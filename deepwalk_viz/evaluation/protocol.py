@@ -113,15 +113,14 @@ def evaluate(
 def _given_vectors(embedding: Embedding, features: Mapping[str, Any]) -> dict[str, np.ndarray]:
     if not isinstance(features, Mapping):
         raise InputError('Give the features under a name, as in features={"mine": table}.')
-    vectors = {}
+    vectors: dict[str, np.ndarray] = {}
     for name, source in features.items():
         if not isinstance(name, str) or name in METHODS or name.startswith(JOINED):
             raise InputError(f"Features need a name that no method has, such as 'my {name}'.")
         made = make_features(source, embedding.graph)
         for note in made.notes:
             warnings.warn(f"{name}: {note}", stacklevel=3)
-        vectors[name] = made.alone(embedding.vectors)
-        vectors[JOINED + name] = made.joined(embedding.vectors)
+        vectors |= made.methods(name, embedding.vectors)
     return vectors
 
 
@@ -196,11 +195,15 @@ def plain_f1(vectors: np.ndarray, labels: Labels, split: Split) -> F1:
     return F1(*(f1_score(truth, top_k, average=kind, zero_division=np.nan) for kind in F1._fields))
 
 
-def paper_table(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """Mean ± standard deviation in percent, laid out as in the paper: methods by shares."""
+def paper_table(scores: pd.DataFrame, metric: str, repeats: int = 0) -> pd.DataFrame:
+    """Mean ± standard deviation in percent, laid out as in the paper: methods by shares.
+
+    A cell with fewer than `repeats` splits says so.
+    """
 
     def cell(f1: pd.Series) -> str:
-        return f"{100 * f1.mean():.1f}" + f" ± {100 * f1.std():.1f}" * (len(f1) > 1)
+        spread = f" ± {100 * f1.std():.1f}" * (len(f1) > 1)
+        return f"{100 * f1.mean():.1f}{spread}" + f" ({len(f1)} of {repeats})" * (len(f1) < repeats)
 
     table = scores.pivot_table(metric, "method", "fraction", cell, "", sort=False)
     return table.sort_index(axis=1).rename(index=title_of, columns=percent)

@@ -20,7 +20,6 @@ from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import peek, workspace
 
 MAX_RUNS_BEHIND = 12  # how far the page in the browser may lag and still have its clicks heeded
-PERCENT = st.column_config.NumberColumn(format="percent", step=0.001, alignment="left")
 
 
 def open_tab(names: list[str]) -> tuple[str, DeltaGenerator]:

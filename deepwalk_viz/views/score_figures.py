@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from deepwalk_viz.errors import expect_table
 from deepwalk_viz.evaluation.links import LINK_METHODS
 from deepwalk_viz.evaluation.methods import title_of
-from deepwalk_viz.evaluation.scoring import METRICS
+from deepwalk_viz.evaluation.tuning.decision import TRIAL_METRICS
 from deepwalk_viz.params import one_of
 from deepwalk_viz.views import theme
 
@@ -38,11 +38,15 @@ def add_curve(
     name: str,
     style: tuple[str, str, str],
     width: float = 2,
+    notes: list[str] | None = None,
 ) -> None:
-    """A line through each group's mean, in a band of one standard deviation either way."""
+    """A line through each group's mean, in a band of one standard deviation either way.
+
+    `notes` has a line for each point's tooltip.
+    """
     color, dash, symbol = style
     mean, spread = scores.mean(), scores.std().fillna(0)
-    x = mean.index.tolist()
+    x, digits = mean.index.tolist(), score_format(str(mean.name))
     figure.add_scatter(
         x=x + x[::-1],
         y=[*(mean + spread).clip(upper=1), *(mean - spread).clip(lower=0)[::-1]],
@@ -61,18 +65,45 @@ def add_curve(
         mode="lines+markers",
         line={"color": color, "dash": dash, "width": width},
         marker={"symbol": symbol, "size": 7},
-        customdata=(100 * spread).tolist(),
-        hovertemplate="%{y:.1%} ± %{customdata:.1f}",
+        customdata=list(zip(spread, notes or [""] * len(x), strict=True)),
+        hovertemplate=f"%{{y:{digits}}} ± %{{customdata[0]:{digits}}}"
+        + "<br>%{customdata[1]}<extra></extra>" * bool(notes),
     )
 
 
+def score_format(metric: str) -> str:
+    return ".3f" if metric == "auc" else ".1%"
+
+
 def score_axis(metric: str) -> dict:
-    title = METRICS[metric.removesuffix("_thresholded")]
-    return {"title": title + ", thresholded" * (metric not in METRICS), "tickformat": ".1~%"}
+    title = TRIAL_METRICS[metric.removesuffix("_thresholded")]
+    return {
+        "title": title + ", thresholded" * (metric not in TRIAL_METRICS),
+        "tickformat": ".3~f" if metric == "auc" else ".1~%",
+    }
 
 
 def score_curves(scores: pd.DataFrame, metric: str = "micro_f1") -> go.Figure:
-    """One column of `evaluate`'s table against the labelled share, a curve for each method."""
+    """One column of `evaluate`'s table against the labelled share, a curve for each method.
+
+    Parameters
+    ----------
+    scores : DataFrame
+        The table that `evaluate` gives.
+    metric : str
+        The column to draw.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+
+    Examples
+    --------
+    >>> import deepwalk_viz as dw
+    >>> scores = dw.evaluate(dw.embed(dw.load_sample("karate")), [0.2, 0.5], repeats=2)
+    >>> dw.charts.score_curves(scores, "macro_f1").data[1].x
+    (0.2, 0.5)
+    """
     expect_table(scores, "evaluate", "method", "fraction", "micro_f1")
     one_of("metric", metric, [name for name in scores if "_f1" in name])
     figure = theme.figure(
@@ -142,27 +173,50 @@ def confusion_matrix(confusion: pd.DataFrame) -> go.Figure:
     )
 
 
-def link_bars(scores: pd.DataFrame) -> go.Figure:
-    """The table of `evaluate_links`, with the spread over repeats."""
+def link_bars(scores: pd.DataFrame, metric: str = "auc") -> go.Figure:
+    """Each method's score at finding hidden edges, with the spread over repeats.
+
+    Parameters
+    ----------
+    scores : DataFrame
+        The table that `evaluate_links` gives.
+    metric : {"auc", "recall_at_10"}
+        The column to draw.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+
+    Examples
+    --------
+    >>> import deepwalk_viz as dw
+    >>> scores = dw.evaluate_links(dw.load_sample("karate"), repeats=1, dimensions=8)
+    >>> dw.charts.link_bars(scores).data[0].y[0]
+    'DeepWalk'
+    """
     expect_table(scores, "evaluate_links", "method", "auc")
-    auc = scores.groupby("method", sort=False).auc
+    one_of("metric", metric, [name for name in TRIAL_METRICS if name in scores])
+    by_method = scores.groupby("method", sort=False)[metric]
+    means = by_method.mean()
     figure = theme.figure(
-        xaxis={"title": "AUC", "range": [0, 1]}, yaxis_autorange="reversed", height=220
+        xaxis=score_axis(metric) | ({"range": [0, 1]} if metric == "auc" else {}),
+        yaxis_autorange="reversed",
+        height=110 + 36 * len(means),
     )
     figure.add_bar(
-        x=auc.mean().tolist(),
-        y=[LINK_METHODS[name] for name in auc.mean().index],
-        error_x={"array": auc.std().fillna(0).tolist(), "color": theme.MUTED},
+        x=means.tolist(),
+        y=[LINK_METHODS[name] for name in means.index],
+        error_x={"array": by_method.std().fillna(0).tolist(), "color": theme.MUTED},
         orientation="h",
-        marker_color=[theme.ACCENT, theme.CONTRAST],
-        hovertemplate="%{x:.3f}<extra></extra>",
+        marker_color=[
+            theme.ACCENT if "deepwalk" in name else theme.CONTRAST for name in means.index
+        ],
+        hovertemplate=f"%{{x:{score_format(metric)}}}<extra></extra>",
     )
-    return figure.add_vline(
-        0.5,
-        line={"color": theme.MUTED, "dash": "dot"},
-        annotation={"text": "coin toss"},
-        annotation_position="top",
-    )
+    if metric == "auc":
+        line, note = {"color": theme.MUTED, "dash": "dot"}, {"text": "coin toss"}
+        figure.add_vline(0.5, line=line, annotation=note, annotation_position="top")
+    return figure
 
 
 def _cell_text(share: float) -> str:

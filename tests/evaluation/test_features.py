@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import deepwalk_viz as dw
-from deepwalk_viz.evaluation.features import node_attributes
+from deepwalk_viz.evaluation.features import without_class
 from deepwalk_viz.evaluation.protocol import paper_table
 
 CLASSES = np.arange(240) // 60
@@ -72,7 +72,7 @@ def test_what_is_left_out_or_filled_in_is_said(run, frame):
     )
     with pytest.warns(UserWarning, match="'group' is left out"):
         assert micro(run, table).mine < 0.33
-    assert list(node_attributes(replace(run.graph, attributes=table.assign(code=CLASSES)))) == ["x"]
+    assert list(without_class(replace(run.graph, attributes=table.assign(code=CLASSES)))) == ["x"]
 
 
 def test_features_are_named_in_the_verdict_the_table_and_the_chart(run, frame):

@@ -1,8 +1,11 @@
 import itertools
+import re
 import time
 from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 
+import networkx as nx
 import numpy as np
 import psutil
 import pytest
@@ -10,8 +13,9 @@ from distributed import Client, LocalCluster
 
 import deepwalk_viz as dw
 from benchmarks.graphs import power_law_graph
-from deepwalk_viz.evaluation.tuning import search, sweeps, trials
-from deepwalk_viz.params import Params
+from deepwalk_viz.evaluation.tuning import decision, search, sweeps, trials
+from deepwalk_viz.model.cost import estimate
+from deepwalk_viz.params import PARAMETERS, Params
 from deepwalk_viz.views import sweep_figures
 
 QUICK = {"window": 3, "walks_per_node": 5, "walk_length": 10}
@@ -80,7 +84,7 @@ def test_a_stopped_sweep_keeps_its_trials_and_no_half_trained_one(
 
     forget_trials()  # as in a new process
     again = dw.sweep(blocks, {"walks_per_node": [5]}, 1, folder=tmp_path, **QUICK)
-    assert again.to_dict("records") == rows and trained == [quick]
+    assert again.equals(sweeps.sweep_table(rows)) and trained == [quick]
 
 
 @pytest.mark.parametrize(
@@ -131,45 +135,140 @@ def test_dask_gives_the_same_table_even_if_a_worker_is_killed(blocks, trained, f
     assert survived.equals(timeless(dw.sweep(blocks, grid, **base)))
 
 
-def test_the_choice_is_the_cheapest_within_noise(blocks):
-    poor, good, best = (Params(walks_per_node=walks) for walks in (1, 10, 80))
-    seeds = np.array([-0.01, 0, 0.01])
-    assert search.choose(blocks, {poor: 0.6 + seeds, good: 0.79 + seeds, best: 0.8 + seeds})[
-        :2
-    ] == (good, best)
-    assert search.choose(blocks, {good: 0.79 + seeds / 10, best: 0.8 + seeds / 10})[0] == best
+def test_a_scheduler_without_workers_says_so(blocks, monkeypatch):
+    monkeypatch.setattr(trials, "WORKER_SECONDS", 0.2)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": False}
+    with LocalCluster(n_workers=0, protocol="tcp", **options) as cluster:
+        for tune in (partial(dw.sweep, grid=GRID), dw.find_settings):
+            with pytest.raises(dw.InputError, match=r"no workers.*dask worker tcp://"):
+                tune(blocks, scheduler=cluster.scheduler_address)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("objective", "negative"), ("p", 0.25), ("q", 4.0), ("learning_rate", 0.1), ("smoothing", 1)],
+)
+def test_every_setting_can_be_swept_and_drawn(blocks, name, value):
+    table = dw.sweep(blocks, {name: [Params()[name], value]}, 1, dimensions=8, **QUICK)
+    direct = dw.evaluate(dw.embed(blocks, dimensions=8, **QUICK, **{name: value}), None, 3, [])
+    assert table.set_index(name).micro_f1[value] == pytest.approx(direct.micro_f1.mean())
+    assert table.micro_f1.nunique() == 2 and list(table)[4:6] == [name, "seed"]
+    assert value in dw.charts.sweep_curves(table, name).data[1].x
+
+
+def test_a_graph_without_labels_is_tuned_by_its_links(make_graph):
+    graph = make_graph(nx.random_geometric_graph(200, 0.15, seed=0))
+    table = dw.sweep(graph, {"walks_per_node": [1, 20]}, 2, dimensions=8, walk_length=5)
+    direct = dw.evaluate_links(graph, 1, walks_per_node=20, dimensions=8, walk_length=5).iloc[0]
+    assert table.iloc[2][["auc", "recall_at_10"]].tolist() == [direct.auc, direct.recall_at_10]
+    assert dw.best_settings(table).best.walks_per_node == 20
+    found = first_trials(graph, 6)
+    assert found.test.auc > 0.9 and "hidden edges" in found.sentence
+    with pytest.raises(dw.InputError, match="labelled nodes"):
+        dw.sweep(graph, GRID, fractions=0.5)
+
+
+def made_up(settings, seeds=(-0.01, 0, 0.01)):
+    """A table of trials, from each setting's changes to the paper's, mean score and seconds."""
+    rows = (
+        {**Params(**changes), "seed": seed, "micro_f1": mean + luck, "seconds": seconds}
+        for changes, mean, seconds in settings
+        for seed, luck in enumerate(seeds)
+    )
+    return sweeps.sweep_table(rows)
+
+
+def test_a_sweep_names_its_best_and_its_cheapest_good_setting():
+    settings = [({"walks_per_node": n}, f1, n) for n, f1 in {1: 0.6, 10: 0.79, 80: 0.8}.items()]
+    found = dw.best_settings(made_up(settings))
+    assert (found.params.walks_per_node, found.best.walks_per_node) == (10, 80)
+    assert re.search("best is γ=80.* is γ=10", found._repr_html_())
+    assert dw.best_settings(made_up(settings, (-0.001, 0, 0.001))).params == found.best
+    for thin in (made_up(settings, [0]), made_up(settings[:1])):
+        assert "best" not in dw.best_settings(thin).sentence
+
+
+def test_of_equal_costs_the_smaller_d_wins():
+    table = made_up([({"dimensions": 16}, 0.8, 1.0), ({"dimensions": 8}, 0.795, 1.05)])
+    assert dw.best_settings(table).params.dimensions == 8
+
+
+def test_the_overview_says_which_parameter_matters(blocks):
+    changes = [{}, {"window": 2}, {"dimensions": 8}, {"walks_per_node": 3}, {"walk_length": 5}]
+    table = made_up(zip(changes, (0.8, 0.79, 0.7, 0.5, 0.805), [1] * 5, strict=True))
+    assert decision.what_matters(table, Params(), "micro_f1") == (
+        "Walks per node γ matters most on this graph: Micro-F1 runs from 50.0% at γ=3 to 80.0% at "
+        "γ=80. Next: d (10.0 points). Changing w or t does no more than noise."
+    )
+    base = Params(dimensions=24, walks_per_node=200, workers=1)
+    plan = sweeps.plan_overview(blocks, base)
+    changed = [[name for name in decision.SWEPT if trial[name] != base[name]] for trial in plan]
+    assert plan[0] == base and {*map(tuple, changed)} == {(), *((name,) for name in PARAMETERS)}
+
+
+def test_stored_rows_are_not_trained_again(blocks, trained, forget_trials):
+    plan = sweeps.plan_trials(GRID, 2, Params(**QUICK))
+    known = list(sweeps.sweep_rows(blocks, plan[:3], trials.Protocol()))
+    forget_trials()
+    assert len(list(sweeps.sweep_rows(blocks, plan, trials.Protocol(), known=known))) == 4
+    assert len(trained) == 4
+
+
+def test_a_coarse_clock_never_reads_zero(blocks, monkeypatch):
+    monkeypatch.setattr(time, "thread_time", lambda: 0.0)
+    assert (dw.sweep(blocks, GRID, 1, **QUICK).seconds > 0).all()
+
+
+def first_trials(graph, count):
+    """The finding after a whole number of batches, which makes it the same on any machine."""
+    searcher, rows = search.Search(graph, Params(**QUICK)), []
+    protocol = search.search_protocol(graph)
+    for batch in searcher.batches(lambda: 0.5):
+        for row in trials.TrialRunner(graph).run(batch, protocol):
+            searcher.record(row, protocol.metrics[0])
+            rows.append(row)
+        if len(rows) >= count:
+            break
+    return search.finding(graph, Params(**QUICK), rows)
 
 
 def test_the_test_nodes_take_no_part_in_the_choice(blocks, relabel):
     members = blocks.labels.matrix.toarray()
     test = trials.reserved_nodes(blocks.labels)
     members[test] = np.roll(members[test], 1, axis=1)
-    honest, spoilt = (
-        list(itertools.islice(search.search(graph, Params(**QUICK), 1e6, 0.3), 8))[-1]
-        for graph in (blocks, relabel(blocks, members))
-    )
-    assert honest.params == spoilt.params and timeless(honest.trials).equals(
-        timeless(spoilt.trials)
-    )
+    honest, spoilt = (first_trials(graph, 12) for graph in (blocks, relabel(blocks, members)))
+    assert honest.params == spoilt.params
+    assert timeless(honest.trials).equals(timeless(spoilt.trials))
     assert honest.test.micro > 0.85 and spoilt.test.micro < 0.1
 
 
-def test_the_search_ends_by_itself_on_something_cheap_and_good(blocks):
-    found = search.find_settings(blocks, 1e6, fraction=0.3, walks_per_node=40, seed=5)
+def test_the_search_ends_by_itself_on_something_cheap_and_good(blocks, monkeypatch):
+    monkeypatch.setattr(search, "PATIENCE", 8)
+    settings = {"walks_per_node": 40, "seed": 5, "objective": "negative"}
+    found = dw.find_settings(blocks, 1e6, fraction=0.3, **settings)
     assert found.test.micro > 0.9 and found.params.seed == 5
-    dear, chosen = (
-        sweeps.sweep_seconds(blocks, [p]) for p in (Params(walks_per_node=40), found.params)
-    )
-    assert chosen < dear / 2
+    assert found.ended == "converged" and "no gain" in found.sentence
+    assert set(found.trials.objective) == {"negative"} and found.trials.smoothing.nunique() > 1
+    assert estimate(blocks, found.params).seconds < estimate(blocks, Params(**settings)).seconds / 2
 
 
-def test_the_search_keeps_to_its_budget(blocks, trained, monkeypatch):
-    clock = SimpleNamespace(monotonic=lambda: len(trained))  # a trial takes a second
+def test_the_search_keeps_to_its_budget_and_says_so(blocks, trained, monkeypatch):
+    clock = SimpleNamespace(perf_counter=lambda: len(trained))  # a trial takes a second
     monkeypatch.setattr(search, "time", clock)
-    assert len(search.find_settings(blocks, 7.5, **QUICK).trials) == 6
+    monkeypatch.setattr(trials, "cores", lambda: 1)
+    found = dw.find_settings(blocks, 7.5, **QUICK)
+    assert 6 <= len(found.trials) <= 8 and found.ended == "budget" and "time" in found.sentence
     monkeypatch.setattr(search, "time", time)
     with pytest.raises(dw.InputError, match="Allow more time"):
-        search.find_settings(replace(blocks), 1e-9, objective="negative")
+        dw.find_settings(replace(blocks), 1e-9, seed=1, engine="gensim")
+
+
+def test_one_trial_is_never_called_the_best(blocks):
+    protocol = search.search_protocol(blocks)
+    plan = sweeps.plan_trials(GRID, 1, Params(**QUICK))
+    rows = list(trials.TrialRunner(blocks).run(plan, protocol))
+    for some in (rows[:1], rows):
+        assert "best" not in search.finding(blocks, Params(), some, "stopped").sentence
 
 
 def test_the_figures_show_the_means_over_seeds(blocks):

@@ -1,174 +1,346 @@
 """Find good settings within a time budget: the cheapest that is within noise of the best.
 
-The choice is made on validation nodes, and the result is reported on test nodes.
+The choice is made on validation nodes or edges, and the result is reported on test ones.
 """
 
 import time
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from numbers import Real
-from typing import Any
+from statistics import fmean
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
 
-from deepwalk_viz.cores import ShouldStop
+from deepwalk_viz.cores import ShouldStop, cores
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.evaluation.protocol import Row
-from deepwalk_viz.evaluation.scoring import F1, check_fraction, require_labels
-from deepwalk_viz.evaluation.tuning.sweeps import sweep_seconds, sweep_table, trial_rows
-from deepwalk_viz.evaluation.tuning.trials import Protocol, TrialRunner, reserved_nodes
+from deepwalk_viz.evaluation.protocol import percent
+from deepwalk_viz.evaluation.scoring import F1, Row
+from deepwalk_viz.evaluation.tuning.decision import (
+    SWEPT,
+    TRIAL_METRICS,
+    Decision,
+    choose,
+    describe,
+    figure,
+    with_setting,
+)
+from deepwalk_viz.evaluation.tuning.sweeps import sweep_table
+from deepwalk_viz.evaluation.tuning.trials import (
+    Protocol,
+    TrialRunner,
+    make_protocol,
+    reserved_count,
+    trial_seconds,
+)
 from deepwalk_viz.evaluation.verdict import WORDS, compare
 from deepwalk_viz.graph import Graph, check_graph
 from deepwalk_viz.model.cost import estimate
-from deepwalk_viz.params import Params, make_params
+from deepwalk_viz.params import PARAMETERS, Params, Settings, params_for, takes_settings
 from deepwalk_viz.progress import progress_bar
 
 SEEDS, REPEATS = 3, 5
 MIN_LABELLED = 4  # to learn from, to choose on and to report on
-LADDERS = {
-    "dimensions": (8, 16, 32, 64, 128, 256),
-    "window": (2, 3, 5, 10, 20),
+BATCH, PATIENCE = 4, 60  # settings proposed at once; settings without a gain before it gives up
+DOUBLING = 10  # the most that a trial may cost doubles after so many settings
+SPARE_SHARE = 0.25  # of the budget, kept for more seeds and for making the best setting cheaper
+STEPS: dict[str, tuple[Any, ...]] = {
     "walks_per_node": (2, 5, 10, 20, 40, 80, 160),
+    "smoothing": (0, 1, 2, 4),
+    "window": (1, 2, 3, 5, 10, 20),
+    "dimensions": (8, 16, 32, 64, 128, 256),
+    "objective": ("hierarchical", "negative"),
+    "learning_rate": (0.025, 0.05, 0.1, 0.2),
     "walk_length": (5, 10, 20, 40, 80),
 }
-START = {"window": 5, "dimensions": 32, "walks_per_node": 10, "walk_length": 20}
+RECIPE = ("objective", "learning_rate", "smoothing")
+ENDINGS = {
+    "converged": f"The search ended because {PATIENCE} settings in a row brought no gain.",
+    "budget": "The search ended because its time was spent.",
+    "stopped": "The search was stopped before its end.",
+}
 
 
-@dataclass(frozen=True, eq=False)
-class Finding:
-    params: Params  # the choice
-    best: Params  # the highest mean on the validation nodes
-    noise: float  # gaps in validation Micro-F1 up to this are put down to the seed
-    test: F1  # of the choice, on nodes that took no part in it
-    sentence: str
-    trials: pd.DataFrame  # as from `sweep`, scored on the validation nodes
-
-    def __repr__(self) -> str:
-        return self.sentence
+class LinkScores(NamedTuple):
+    auc: float
+    recall_at_10: float
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Finding(Decision):
+    test: F1 | LinkScores  # of the choice, on nodes or edges that took no part in it
+    trials: pd.DataFrame  # as from `sweep`, scored on the validation nodes or edges
+    ended: str  # a key of ENDINGS; empty while the search goes on
+
+
+@takes_settings
 def find_settings(
     graph: Graph,
     budget: float = 60,
     *,
-    fraction: float = 0.1,
+    fraction: float | None = None,
     scheduler: str | None = None,
     progress: bool | None = None,
-    **settings: Any,
+    **settings: Unpack[Settings],
 ) -> Finding:
-    """Search w, d, γ and t for up to `budget` seconds. The choice is compared with `settings`."""
-    check_graph(graph)
-    findings = search(graph, make_params(**settings), budget, fraction, scheduler=scheduler)
-    *_, last = progress_bar(findings, "Trying settings", None, progress)
-    return last
+    """Search for the cheapest setting that scores within noise of the best.
+
+    It varies w, d, γ and t; any that you give are what the choice is compared with. It also varies
+    objective, learning_rate and smoothing, unless you give them or a preset.
+
+    Parameters
+    ----------
+    graph : Graph
+        With labels it is scored by Micro-F1; without, by the AUC of link prediction.
+    budget : float
+        The most seconds to spend.
+    fraction : float, optional
+        The labelled share to learn from; by default, as in `evaluate`.
+    scheduler : str, optional
+        The address of a Dask scheduler to run the trials on.
+    progress : bool, optional
+        Whether to show a bar. By default a long call does, in a terminal or a notebook.
+    {settings}
+
+    Returns
+    -------
+    Finding
+        `params` is the choice, for `embed(graph, **params)`, and `test` its scores on nodes or
+        edges that took no part in it. `best`, `noise` and `trials` are from validation. `ended` is
+        "converged" or "budget", and `sentence` says it all.
+
+    Examples
+    --------
+    >>> import deepwalk_viz as dw
+    >>> found = dw.find_settings(dw.load_sample("karate"), budget=2)
+    >>> found.test.micro > 0.7
+    True
+    """
+    current = params_for(check_graph(graph), **settings)
+    if not isinstance(budget, Real) or not float(budget) > 0:
+        raise InputError(f"The budget is a number of seconds above 0, not {budget!r}.")
+    given = {name for name, value in settings.items() if value is not None}
+    held = RECIPE if "preset" in given else [name for name in RECIPE if name in given]
+    protocol = search_protocol(graph, fraction)
+    rows = search_rows(graph, current, protocol, float(budget), held, scheduler=scheduler)
+    found = finding(graph, current, progress_bar(rows, "Trying settings", None, progress))
+    if found is None:
+        raise InputError(f"No setting could be tried in {budget:g} s. Allow more time.")
+    return found
 
 
-def search(
+def search_protocol(graph: Graph, fraction: float | None = None) -> Protocol:
+    protocol = make_protocol(graph, fraction, REPEATS)
+    if len(protocol.fractions) > 1:
+        raise InputError("A search takes one labelled share, such as fraction=0.1.")
+    if protocol.fractions and graph.labels and len(graph.labels.labelled) < MIN_LABELLED:
+        raise InputError(f"A search needs at least {MIN_LABELLED} labelled nodes.")
+    return replace(protocol, reserve_test=True)
+
+
+def search_rows(
     graph: Graph,
     current: Params,
+    protocol: Protocol,
     budget: float,
-    fraction: float = 0.1,
+    held: Collection[str] = (),
     *,
     scheduler: str | None = None,
     should_stop: ShouldStop = None,
-) -> Iterator[Finding]:
-    """Yield the finding so far after each setting, until time or promising settings run out."""
-    if not isinstance(budget, Real) or not float(budget) > 0:
-        raise InputError(f"The budget is a number of seconds above 0, not {budget!r}.")
-    if len(require_labels(graph.labels).labelled) < MIN_LABELLED:
-        raise InputError(f"A search needs at least {MIN_LABELLED} labelled nodes.")
-    protocol = Protocol((check_fraction(fraction),), REPEATS, reserve_test=True)
-    base = replace(current, seed=0, workers=1)
-    deadline = time.monotonic() + budget
-    tried: dict[Params, pd.DataFrame] = {}
-
-    def stop() -> bool:
-        return bool(should_stop and should_stop()) or time.monotonic() > deadline
-
+) -> Iterator[Row]:
+    """A row for each trial as it finishes, and last {"ended": why}, unless it is stopped."""
     with TrialRunner(graph, scheduler) as runner:
-        while setting := _next_setting(graph, base, tried, deadline - time.monotonic()):
-            rows: list[Row] = []
-            for params, scores in runner.run(_seeds(setting), protocol, stop):
-                rows += trial_rows(params, protocol, scores)
-            if len(rows) < SEEDS:
+        runner.warm_up(current)
+        search = Search(graph, current, held)
+        deadline = time.perf_counter() + budget
+
+        def stop() -> bool:
+            return bool(should_stop and should_stop()) or time.perf_counter() > deadline
+
+        for trials in search.batches(lambda: cores() * (deadline - time.perf_counter())):
+            for row in runner.run(trials, protocol, stop):
+                search.record(row, protocol.metrics[0])
+                yield row
+            if stop():
                 break
-            tried[setting] = pd.DataFrame(rows).sort_values("seed")
-            yield _finding(graph, current, tried)
-    if not tried and not (should_stop and should_stop()):
-        raise InputError(f"No setting could be tried in {budget:g} s. Allow more time.")
+        if not (should_stop and should_stop()):
+            yield {"ended": "converged" if search.converged and not stop() else "budget"}
 
 
-def choose(graph: Graph, validation: dict[Params, np.ndarray]) -> tuple[Params, Params, float]:
-    """From each setting's score by seed: the cheapest within noise, the best, and the noise."""
-    ranked = sorted(validation, key=lambda setting: -validation[setting].mean())
-    # Three seeds say little about a spread, so the leading settings pool theirs.
-    variance = np.mean([validation[setting].var(ddof=1) for setting in ranked[:5]])
-    noise = 2 * float(np.sqrt(2 * variance / SEEDS))
-    close = [s for s in ranked if validation[s].mean() >= validation[ranked[0]].mean() - noise]
-    return min(close, key=lambda setting: estimate(graph, setting).seconds), ranked[0], noise
+class Search:
+    """Chooses the trials. Optuna's TPE sampler proposes settings, and this keeps their cost down.
+
+    A setting gets one seed, and the other two only if it could be the answer.
+    """
+
+    def __init__(self, graph: Graph, current: Params, held: Collection[str] = ()) -> None:
+        import optuna
+
+        verbosity = optuna.logging.get_verbosity()
+        optuna.logging.set_verbosity(optuna.logging.WARNING)  # or it announces the study
+        sampler = optuna.samplers.TPESampler(seed=0)
+        self._study = optuna.create_study(direction="maximize", sampler=sampler)
+        optuna.logging.set_verbosity(verbosity)
+        self._space: dict[str, Any] = {
+            name: optuna.distributions.IntDistribution(0, len(values) - 1)
+            for name, values in STEPS.items()
+            if name not in held
+        }
+        self._graph, self._base = graph, replace(current, seed=0, workers=1)
+        self._seconds = cache(lambda setting: trial_seconds(graph, setting, REPEATS))
+        self._seeds: dict[Params, dict[int, float]] = {}
+        self.converged = False
+
+    def record(self, row: Row, metric: str) -> None:
+        self._seeds.setdefault(_setting(self._base, row), {})[row["seed"]] = row[metric]
+
+    def batches(self, left: Callable[[], float]) -> Iterator[list[Params]]:
+        """Lists of trials to run and record, while `left()` processor seconds remain."""
+        budget = left()
+        yield from self._explore(lambda: left() - SPARE_SHARE * budget)
+        yield self._affordable([self._base], left() / 2)
+        while trials := self._more_seeds(
+            max(sorted(self._seeds, key=repr), key=self._mean), left()
+        ):
+            yield trials
+        yield from self._descend(left)
+
+    def _explore(self, left: Callable[[], float]) -> Iterator[list[Params]]:
+        """Start from the fast preset and the paper's algorithm. Dear trials come only later."""
+        from optuna.trial import TrialState, create_trial
+
+        starts = params_for(self._graph, preset="fast"), Params(window=5, walks_per_node=10)
+        proposed = [self._at(self._places(start)) for start in starts]
+        first, idle, top = self._seconds(proposed[0]), 0, -1.0
+        while idle < PATIENCE:
+            most = min(first * 2 ** (len(self._seeds) / DOUBLING), left() / 8)
+            settings = [self._cut_down(setting, most) for setting in proposed]
+            if self._seeds and sum(map(self._seconds, settings)) > left():
+                return
+            yield [setting for setting in dict.fromkeys(settings) if setting not in self._seeds]
+            for setting in settings:
+                score = self._mean(setting)
+                idle, top = (0, score) if score > top else (idle + 1, top)
+                places = self._places(setting)
+                self._study.add_trial(
+                    create_trial(params=places, distributions=self._space, value=score)
+                )
+            # A proposal may be cut down before it runs, so the study is told what ran instead.
+            asked = [self._study.ask(self._space) for _ in range(BATCH)]
+            proposed = [self._at(trial.params) for trial in asked]
+            for trial in asked:
+                self._study.tell(trial, state=TrialState.FAIL)
+        self.converged = True
+
+    def _descend(self, left: Callable[[], float]) -> Iterator[list[Params]]:
+        """Step down from the choice for as long as a cheaper setting stays within noise."""
+        while True:
+            choice, best, noise = _choose(self._graph, self._seeds)
+            yield self._affordable((_lower(choice, name) for name in PARAMETERS), left() / 2)
+            good = [s for s in self._seeds if self._mean(s) >= self._mean(best) - noise]
+            good.sort(key=lambda setting: (self._seconds(setting), repr(setting)))
+            cheaper = (s for s in good if self._seconds(s) <= self._seconds(choice))
+            if not (
+                trials := next(filter(None, (self._more_seeds(s, left()) for s in cheaper)), [])
+            ):
+                return
+            yield trials
+
+    def _places(self, setting: Params) -> dict[str, int]:
+        """Where each value stands in `STEPS`, rounding up."""
+        return {name: bisect_left(STEPS[name][:-1], setting[name]) for name in self._space}
+
+    def _at(self, places: dict[str, int]) -> Params:
+        return replace(self._base, **{name: STEPS[name][place] for name, place in places.items()})
+
+    def _cut_down(self, setting: Params, seconds: float) -> Params:
+        """Take fewer walks, then shorter ones and fewer dimensions, until a trial fits."""
+        for name in ("walks_per_node", "walk_length", "dimensions"):
+            while self._seconds(setting) > seconds and setting != (lower := _lower(setting, name)):
+                setting = lower
+        return setting
+
+    def _affordable(self, settings: Iterable[Params], seconds: float) -> list[Params]:
+        """Those not yet tried that together fit in this time."""
+        chosen = []
+        for setting in dict.fromkeys(settings):
+            if setting not in self._seeds and self._seconds(setting) <= seconds:
+                chosen.append(setting)
+                seconds -= self._seconds(setting)
+        return chosen
+
+    def _more_seeds(self, setting: Params, seconds: float) -> list[Params]:
+        trials = [replace(setting, seed=n) for n in range(SEEDS) if n not in self._seeds[setting]]
+        return trials if len(trials) * self._seconds(setting) <= seconds else []
+
+    def _mean(self, setting: Params) -> float:
+        return fmean(self._seeds[setting].values())
 
 
-def _validation(tried: dict[Params, pd.DataFrame]) -> dict[Params, np.ndarray]:
-    return {setting: trials.micro_f1.to_numpy() for setting, trials in tried.items()}
+def _choose(graph: Graph, seeds: dict[Params, dict[int, float]]) -> tuple[Params, Params, float]:
+    """By estimated cost and in a fixed order, so that no choice depends on a clock."""
+    scores = {setting: np.sort([*seeds[setting].values()]) for setting in sorted(seeds, key=repr)}
+    return choose(scores, lambda setting: estimate(graph, setting).seconds)
 
 
-def _seeds(setting: Params) -> list[Params]:
-    return [replace(setting, seed=seed) for seed in range(SEEDS)]
+def _setting(base: Params, row: Row) -> Params:
+    return replace(base, **{name: row[name] for name in SWEPT})
 
 
-def _next_setting(
-    graph: Graph, base: Params, tried: dict[Params, pd.DataFrame], seconds_left: float
-) -> Params | None:
-    """Climb from a cheap setting to the best, one rung at a time, then descend to save time."""
+def _lower(setting: Params, name: str) -> Params:
+    """With the next lower value of this setting, if there is one."""
+    lower = max((value for value in STEPS[name] if value < setting[name]), default=setting[name])
+    return replace(setting, **{name: lower})
 
-    def fits(setting: Params, share: float = 1) -> bool:
-        return sweep_seconds(graph, _seeds(setting)) <= share * seconds_left
 
-    start = replace(base, **START)  # type: ignore[arg-type]
+def finding(
+    graph: Graph, current: Params, results: Iterable[Row], ended: str = ""
+) -> Finding | None:
+    """What the rows of `search_rows` say so far; None before the first trial."""
+    base, tried = replace(current, seed=0, workers=1), dict[Params, list[Row]]()
+    for row in results:
+        if "ended" in row:
+            ended = row["ended"]
+        else:
+            tried.setdefault(_setting(base, row), []).append(row)
     if not tried:
-        lighter = [replace(start, walks_per_node=walks) for walks in (10, 5)]
-        return next((s for s in lighter if fits(s, 0.2)), replace(start, walks_per_node=2))
-    if base not in tried and fits(base, 0.4):
-        return base
-    choice, best, _ = choose(graph, _validation(tried))
-    cheaper = sorted(_steps(choice, -1), key=lambda setting: estimate(graph, setting).seconds)
-    # The parameter that has been varied least goes first; a climb must leave time to descend.
-    varied = {name: len({getattr(setting, name) for setting in tried}) for name in LADDERS}
-    dearer = [s for s in _steps(best, +1, sorted(LADDERS, key=varied.__getitem__)) if fits(s, 0.3)]
-    candidates = [*dearer, *cheaper, *_steps(best, -1)]
-    if best == base:  # a dear place to climb from, so look for savings first
-        candidates = [*cheaper, *candidates]
-    return next((s for s in candidates if s not in tried and fits(s)), None)
+        return None
+    trials = sweep_table(row for rows in tried.values() for row in rows)
+    first, second = trials.filter(TRIAL_METRICS)
+    seeds = {setting: {row["seed"]: row[first] for row in rows} for setting, rows in tried.items()}
+    choice, best, noise = _choose(graph, seeds)
 
+    def mean(setting: Params, column: str) -> float:
+        return fmean(row[column] for row in tried[setting])
 
-def _steps(setting: Params, direction: int, names: Iterable[str] = LADDERS) -> Iterator[Params]:
-    for name in names:
-        rungs = LADDERS[name][::direction]
-        beyond = [rung for rung in rungs if direction * (rung - getattr(setting, name)) > 0]
-        if beyond:
-            yield replace(setting, **{name: beyond[0]})  # type: ignore[arg-type]
-
-
-def _finding(graph: Graph, current: Params, tried: dict[Params, pd.DataFrame]) -> Finding:
-    choice, best, noise = choose(graph, _validation(tried))
-    chosen, base = tried[choice], replace(current, seed=0, workers=1)
-    test = F1(float(chosen.test_micro_f1.mean()), float(chosen.test_macro_f1.mean()))
-    nodes = len(reserved_nodes(require_labels(graph.labels)))
-    sentence = (
-        f"{choice} is the cheapest setting within noise of the best, out of {len(tried)} tried. "
-        f"On {nodes:,} test nodes that took no part in the choice it scores Micro-F1 "
-        f"{test.micro:.1%} and Macro-F1 {test.macro:.1%}."
-    )
-    if base in tried and choice != base:
-        before = tried[base]
-        outcome, _ = compare(chosen.test_micro_f1, before.test_micro_f1, nodes)
-        sentence += (
-            f" That is {WORDS[outcome]} {base} (Micro-F1 {before.test_micro_f1.mean():.1%}), "
-            f"in {chosen.seconds.mean() / before.seconds.mean():.1%} of its training time."
+    test = {name: mean(choice, f"test_{name}") for name in (first, second)}
+    size, labelled = reserved_count(graph, "fraction" in trials), "fraction" in trials
+    if len(tried) == 1:
+        claim = "is the only setting that was tried, so nothing says that it is a good one"
+    elif np.isnan(noise):
+        claim = f"scored highest of {len(tried)} tried, but on one seed, so its lead may be noise"
+    else:
+        claim = f"is the cheapest setting within noise of the best, out of {len(tried)} tried"
+    figures = " and ".join(f"{TRIAL_METRICS[name]} {figure(test[name], name)}" for name in test)
+    given = f", with {percent(trials.fraction[0])} of the other labels known" if labelled else ""
+    sentences = [
+        f"{describe(choice)} {claim}.",
+        f"On {size:,} {'test nodes' if labelled else 'hidden edges'} that took no part in the "
+        f"choice it scores {figures}{given}.",
+    ]
+    if base not in tried:
+        sentences.append(f"It has not been compared with {describe(base)}.")
+    elif choice != base:
+        before = mean(base, f"test_{first}")
+        sentences.append(
+            f"That is {WORDS[compare(test[first], before, size)[0]]} {describe(base)} "
+            f"({figure(before, first)}), in {mean(choice, 'seconds') / mean(base, 'seconds'):.1%} "
+            "of its training time."
         )
-    elif base not in tried:
-        sentence += f" It has not been compared with {base}."
-    choice, best = (replace(s, seed=current.seed, workers=current.workers) for s in (choice, best))
-    table = sweep_table(pd.concat(tried.values()).to_dict("records"))
-    return Finding(choice, best, noise, test, sentence, table)
+    sentence = " ".join([*sentences, ENDINGS.get(ended, "")]).strip()
+    choice, best = (with_setting(current, setting) for setting in (choice, best))
+    scores = (F1 if labelled else LinkScores)(*test.values())
+    return Finding(choice, best, noise, sentence, scores, trials, ended)

@@ -5,18 +5,32 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-import numpy as np
 import pandas as pd
 
 from deepwalk_viz.cores import ShouldStop, cores
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.evaluation.protocol import MAX_REPEATS, Row, as_list, check_fractions
-from deepwalk_viz.evaluation.tuning.trials import COLUMNS, Protocol, TrialRunner
+from deepwalk_viz.evaluation.protocol import MAX_REPEATS, as_list
+from deepwalk_viz.evaluation.scoring import Row
+from deepwalk_viz.evaluation.tuning.decision import SWEPT, TRIAL_METRICS
+from deepwalk_viz.evaluation.tuning.trials import (
+    Protocol,
+    TrialRunner,
+    make_protocol,
+    trial_seconds,
+)
 from deepwalk_viz.graph import Graph, check_graph
 from deepwalk_viz.model.cost import estimate
-from deepwalk_viz.params import PARAMETERS, Params, make_params, one_of, whole_number
+from deepwalk_viz.params import (
+    PARAMETERS,
+    Params,
+    Settings,
+    one_of,
+    params_for,
+    takes_settings,
+    whole_number,
+)
 from deepwalk_viz.progress import progress_bar
 
 MAX_TRIALS = 10_000
@@ -28,9 +42,10 @@ SENSITIVITY: dict[str, tuple[int, ...]] = {
 SENSITIVITY_FRACTIONS = (0.1, 0.2, 0.5, 0.9)
 
 
+@takes_settings
 def sweep(
     graph: Graph,
-    grid: Mapping[str, Iterable[int]],
+    grid: Mapping[str, Iterable[Any]],
     seeds: int | Iterable[int] = 3,
     *,
     fractions: Iterable[float] | float | None = None,
@@ -38,54 +53,95 @@ def sweep(
     scheduler: str | None = None,
     folder: str | Path | None = None,
     progress: bool | None = None,
-    **settings: Any,
+    **settings: Unpack[Settings],
 ) -> pd.DataFrame:
-    """Try every combination in `grid`, with the other `settings` as in `embed`.
+    """Train and score every combination in `grid`. `best_settings` says which to use.
 
-    Returns a row for each setting, seed and labelled share: window, dimensions, walks_per_node,
-    walk_length, seed, fraction, micro_f1 and macro_f1 (means over `repeats` splits), and seconds
-    of training. Apart from the seconds, a Dask `scheduler` gives the same table.
+    Parameters
+    ----------
+    graph : Graph
+        With labels it is scored by F1; without, by link prediction.
+    grid : dict
+        The values to try, for any of window, dimensions, walks_per_node, walk_length, p, q,
+        learning_rate, smoothing and objective.
+    seeds : int or list of int
+        How many seeds to train each setting with, or which.
+    fractions : float or list of float, optional
+        The labelled shares to learn from; by default, as in `evaluate`.
+    repeats : int
+        How many random splits each score is the mean of. Every trial gets the same ones.
+    scheduler : str, optional
+        The address of a Dask scheduler. Apart from the seconds, it gives the same table.
+    folder : path, optional
+        Finished trials are kept here, so that an interrupted sweep can go on.
+    progress : bool, optional
+        Whether to show a bar. By default a long call does, in a terminal or a notebook.
+    {settings}
 
-    Finished trials outlast an interruption: in this process, and in `folder` if one is given.
+    Returns
+    -------
+    DataFrame
+        A row for each setting, seed and labelled share: window, dimensions, walks_per_node,
+        walk_length, any other setting that is swept or not the paper's, seed, fraction, micro_f1,
+        macro_f1 and seconds of training. Without labels, auc and recall_at_10 take the place of
+        fraction, micro_f1 and macro_f1.
 
+    Examples
+    --------
     >>> import deepwalk_viz as dw
-    >>> dw.sweep(dw.load_sample("karate"), {"dimensions": [4, 16]}, seeds=2).dimensions.tolist()
-    [4, 4, 16, 16]
+    >>> dw.sweep(dw.load_sample("karate"), {"q": [0.5, 2]}, seeds=2).q.tolist()
+    [0.5, 0.5, 2.0, 2.0]
     """
     check_graph(graph)
     if "fraction" in settings:
         raise InputError("A sweep takes a list of labelled shares, such as fractions=[0.1].")
-    trials = plan_trials(grid, seeds, make_params(**settings))
-    protocol = Protocol(
-        check_fractions(fractions, graph), whole_number("repeats", repeats, 1, MAX_REPEATS)
-    )
+    trials = plan_trials(grid, seeds, params_for(graph, **settings))
+    protocol = make_protocol(graph, fractions, whole_number("repeats", repeats, 1, MAX_REPEATS))
     rows = sweep_rows(graph, trials, protocol, scheduler=scheduler, folder=folder)
-    total = len(trials) * len(protocol.fractions)
-    return sweep_table(progress_bar(rows, "Sweeping", total, progress))
+    total = len(trials) * protocol.rows_per_trial
+    return sweep_table(progress_bar(rows, "Sweeping", total, progress), grid)
 
 
 def plan_trials(
-    grid: Mapping[str, Iterable[int]], seeds: int | Iterable[int], base: Params
+    grid: Mapping[str, Iterable[Any]], seeds: int | Iterable[int], base: Params
 ) -> list[Params]:
     """One seed of every setting, then the next, so that a stopped sweep still covers its grid."""
     if not isinstance(grid, Mapping) or not grid:
         raise InputError('Say what to sweep, such as {"dimensions": [16, 64]}.')
     values = {name: as_list(given) for name, given in grid.items()}
     for name in values:
-        one_of("A setting to sweep", name, PARAMETERS)
+        one_of("A setting to sweep", name, SWEPT)
     if not isinstance(seeds, Iterable):
-        seeds = range(base.seed, base.seed + whole_number("seeds", seeds, 1, MAX_TRIALS))
+        first = base.seed
+        seeds = ((first + n) % 2**32 for n in range(whole_number("seeds", seeds, 1, MAX_TRIALS)))
     values = {"seed": as_list(seeds), **values}
     for name, given in values.items():
         if not given:
             raise InputError(f"Give at least one value for {name}.")
     if (count := math.prod(map(len, values.values()))) > MAX_TRIALS:
         raise InputError(f"That is {count:,} trials, and the limit is {MAX_TRIALS:,}. Sweep fewer.")
-    # A fixed number of workers makes a trial come out the same on any number of cores.
+    # The cores are better spent on several trials at once than on one trial's workers.
     base = replace(base, workers=base.workers or 1)
-    return [
-        replace(base, **dict(zip(values, one, strict=True))) for one in product(*values.values())
-    ]
+    combinations = (dict(zip(values, one, strict=True)) for one in product(*values.values()))
+    return list(dict.fromkeys(replace(base, **one) for one in combinations))
+
+
+def plan_overview(graph: Graph, base: Params, seeds: int = 3) -> list[Params]:
+    """Trials that vary w, d, γ and t one at a time around `base`, the most telling first.
+
+    That is `base` itself, and then the cheap ones, with a second seed counting as dearer.
+    """
+    trials = []
+    for name, parameter in PARAMETERS.items():
+        lower = [value for value in parameter.usual if value < 0.8 * base[name]]
+        higher = [value for value in parameter.usual if value > 1.25 * base[name]]
+        values = [base[name], *lower[-4:], *higher[: max(1, 3 - len(lower))]]
+        trials += plan_trials({name: values}, seeds, base)
+    first, *rest = dict.fromkeys(trials)
+    rest.sort(
+        key=lambda trial: estimate(graph, trial).seconds * (1 + 7 * (trial.seed != base.seed))
+    )
+    return [first, *rest]
 
 
 def sweep_rows(
@@ -95,28 +151,39 @@ def sweep_rows(
     *,
     scheduler: str | None = None,
     folder: str | Path | None = None,
+    known: Iterable[Row] = (),
     should_stop: ShouldStop = None,
 ) -> Iterator[Row]:
-    """The rows of `sweep`, as they arrive."""
+    """The rows of `sweep`, as they arrive. Trials whose rows are all `known` are not run again."""
+    names, rows = (*SWEPT, "seed"), dict[tuple, list[Row]]()
+    for row in known:
+        rows.setdefault(tuple(row[name] for name in names), []).append(row)
+    todo = []
+    for trial in trials:
+        if (
+            len(kept := rows.get(tuple(trial[name] for name in names), []))
+            == protocol.rows_per_trial
+        ):
+            yield from kept
+        else:
+            todo.append(trial)
     with TrialRunner(graph, scheduler, folder) as runner:
-        for params, scores in runner.run(trials, protocol, should_stop):
-            yield from trial_rows(params, protocol, scores)
+        yield from runner.run(todo, protocol, should_stop)
 
 
-def trial_rows(params: Params, protocol: Protocol, scores: np.ndarray) -> Iterator[Row]:
-    setting = {name: getattr(params, name) for name in (*PARAMETERS, "seed")}
-    for fraction, values in zip(protocol.fractions, scores.tolist(), strict=True):
-        measured = {k: v for k, v in zip(COLUMNS, values, strict=True) if not math.isnan(v)}
-        yield {**setting, "fraction": fraction, **measured}
+def sweep_table(rows: Iterable[Row], swept: Iterable[str] = ()) -> pd.DataFrame:
+    """Rows in an order that does not depend on which trial finished first.
+
+    A setting beyond w, d, γ and t has a column only if it is `swept`, or is not the paper's.
+    """
+    table, shown = pd.DataFrame(list(rows)), {*PARAMETERS, *swept}
+    settings = [name for name in SWEPT if name in shown or (table[name] != Params()[name]).any()]
+    order = [*settings, "seed", *["fraction"] * ("fraction" in table)]
+    return table.filter([*order, *TRIAL_METRICS, "seconds"]).sort_values(order, ignore_index=True)
 
 
-def sweep_table(rows: Iterable[Row]) -> pd.DataFrame:
-    """Rows in an order that does not depend on which trial finished first."""
-    order = [*PARAMETERS, "seed", "fraction"]
-    table = pd.DataFrame(list(rows) or None, columns=[*order, *COLUMNS[:3]])
-    return table.sort_values(order, ignore_index=True)
-
-
-def sweep_seconds(graph: Graph, trials: Sequence[Params]) -> float:
-    """Roughly how long these trials train on the local cores."""
-    return sum(estimate(graph, params).seconds for params in trials) / min(cores(), len(trials))
+def sweep_seconds(graph: Graph, trials: Sequence[Params], protocol: Protocol) -> float:
+    """Roughly how long these trials take on the local cores."""
+    splits = protocol.repeats * protocol.rows_per_trial
+    seconds = sum(trial_seconds(graph, trial, splits) for trial in trials)
+    return seconds / max(1, min(cores(), len(trials)))

@@ -1,53 +1,60 @@
-"""Rerunning the paper's tables."""
+"""The tab that reruns the paper's tables."""
 
 from collections.abc import Iterator
+from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from deepwalk_viz.evaluation import reproduction
-from deepwalk_viz.evaluation.protocol import Row
-from deepwalk_viz.evaluation.scoring import METRICS
+from deepwalk_viz.evaluation.scoring import METRICS, Row
 from deepwalk_viz.io.samples import SAMPLES
 from deepwalk_viz.live.jobs import Task
-from deepwalk_viz.ui import jobs
-from deepwalk_viz.ui.jobs import counted, latest_job
-from deepwalk_viz.ui.widgets import download, show_table
+from deepwalk_viz.ui import jobs, state
+from deepwalk_viz.ui.evaluate.scores import show_whole
+from deepwalk_viz.ui.text import plain
+from deepwalk_viz.ui.widgets import drop_zone, press, remembered
 from deepwalk_viz.views.wording import memory
 
+NAMES = {"blogcatalog": "BlogCatalog", "flickr": "Flickr", "youtube": "YouTube"}
 
-def reproduce_paper() -> None:
-    names = {"blogcatalog": "BlogCatalog", "flickr": "Flickr", "youtube": "YouTube"}
-    dataset = st.segmented_control(
+
+def show() -> None:
+    here = state.workspace()
+    dataset, binding = remembered("paper table", "blogcatalog")
+    st.segmented_control(
         "Data set",
-        names,
-        default="blogcatalog",
+        NAMES,
+        default=dataset,
         required=True,
-        key="paper table",
-        persist_state="session",
-        format_func=lambda name: f"{names[name]} ({reproduction.TABLES[name]})",
+        format_func=lambda name: f"{NAMES[name]} ({reproduction.TABLES[name]})",
+        **binding,
     )
-    job = latest_job("reproduce")
-    job = job if job and job.task.key[1] == dataset else None  # type: ignore[index]
-    file, label = None, "Reproduce"
+    slot, label, total = f"paper file {dataset}", "Reproduce", reproduction.row_count(dataset)
+    entry = here.choice(slot)
     if dataset != "blogcatalog":
-        file = st.file_uploader(f"Your {names[dataset]} file", "mat", key=dataset)
+        title = f"Your {NAMES[dataset]} file" + (f": {plain(entry[0])}" if entry else "")
+        drop_zone(title, slot, partial(here.attach, slot), type="mat")
     elif not SAMPLES[dataset].at_hand:
         label = f"Download {memory(SAMPLES[dataset].download_bytes)} and reproduce"
 
     def work(task: Task) -> Iterator[Row | str]:
-        graph = reproduction.paper_graph(dataset, file, download=True)
+        file = here.saved.file(entry)
+        graph = reproduction.paper_graph(dataset, file and file.open(), download=True)
         yield reproduction.mismatch(dataset, graph)
-        yield from counted(
-            lambda stop: reproduction.paper_scores(dataset, graph, should_stop=stop),
-            reproduction.row_count(dataset),
-        )(task)
+        rows = partial(reproduction.paper_scores, dataset, graph)
+        yield from jobs.counted(lambda stop: rows(should_stop=stop), total)(task)
 
+    key = ("reproduce", dataset, entry and entry[1])
+    job = jobs.find(key, keep=True)
     with st.container(horizontal=True, vertical_alignment="center"):
-        busy, unready = bool(job and not job.done), dataset != "blogcatalog" and file is None
-        label = "Resume" if job and job.stopped else label
-        if st.button(label, type="primary", icon=":material/play_arrow:", disabled=busy or unready):
-            jobs.submit(("reproduce", dataset, file and file.file_id), work, again=True)
-            st.rerun()
+        st.button(
+            "Resume" if job and job.stopped else label,
+            type="primary",
+            icon=":material/play_arrow:",
+            disabled=bool(job and not job.done) or (dataset != "blogcatalog" and not entry),
+            **press("reproduce", lambda: here.runs.submit(key, work, again=True, keep=True), key),
+        )
         wait = "a few minutes" if dataset == "blogcatalog" else "hours"
         st.caption(f"Reruns every method ten times at each share, which can take {wait}.")
     if job:
@@ -56,17 +63,14 @@ def reproduce_paper() -> None:
     doubt, *scores = (job and job.results) or [""]
     if doubt:
         st.warning(doubt)
-    table = reproduction.beside_published(dataset, scores)
-    for metric, title in METRICS.items():
-        st.subheader(f"{title} (%)", anchor=False)
-        wide = reproduction.as_in_paper(table, metric)
-        if table.ours.isna().all():
-            wide = wide.xs("published", level=1, drop_level=False)
-        figures = dict.fromkeys(
-            wide, st.column_config.NumberColumn(format="%.2f", alignment="left")
-        )
-        show_table(wide.rename_axis(["Method", "Figure"]).reset_index(), figures)
-    if table.ours.notna().any():
-        download("Table", table, f"reproduced-{dataset}")
+    if job and job.done and job.stopped:
+        st.caption(f"Stopped after {len(scores):,} of {total:,} scores.")
+    # Splits arrive share by share, so only the last cell can be short of some.
+    whole = scores[: len(scores) - len(scores) % reproduction.REPEATS]
+    table = reproduction.beside_published(dataset, whole)
+    wide = pd.concat({f"{t} (%)": reproduction.as_in_paper(table, m) for m, t in METRICS.items()})
+    wide = wide.dropna(how="all").round(2).rename_axis(["Score", "Method", "Figure"])
+    figures = dict.fromkeys(wide, st.column_config.NumberColumn(format="%.2f", alignment="left"))
+    show_whole(wide.reset_index(), f"reproduced-{dataset}", figures)
     st.caption(f"Published: {reproduction.TABLES[dataset]} of {reproduction.CITATION}.")
     st.markdown("\n- ".join(["**Departures from the paper**", *reproduction.DEPARTURES]))

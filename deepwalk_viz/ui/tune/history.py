@@ -1,5 +1,6 @@
-"""This visit's runs, and any two of them side by side."""
+"""The visitor's runs, and any two of them side by side."""
 
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import pandas as pd
@@ -12,7 +13,7 @@ from deepwalk_viz.evaluation.verdict import compare_runs
 from deepwalk_viz.params import PARAMETERS
 from deepwalk_viz.ui import shell, state
 from deepwalk_viz.ui.jobs import job_result
-from deepwalk_viz.ui.widgets import show_table, show_verdict
+from deepwalk_viz.ui.widgets import mirror, show_table, show_verdict
 
 SPLITS = 3
 
@@ -22,7 +23,7 @@ _scores: WeakKeyDictionary[Embedding, pd.DataFrame] = WeakKeyDictionary()
 def show() -> None:
     runs = state.run_history()
     if len(runs) < 2:
-        st.info("Every run of this visit is listed here. Train two, and compare them side by side.")
+        st.info("Your runs are listed here. Train two, and compare them side by side.")
         st.page_link(shell.page("playground"), label="Go to the Playground")
     if not runs or not job_result(("history", *runs), lambda _: list(map(_score, runs)), "Scoring"):
         return
@@ -39,7 +40,11 @@ def _side_by_side(runs: list[Embedding]) -> None:
     }
     headline, pair = st.container(), []
     for column, label, back in zip(st.columns(2), ("First run", "Second run"), (2, 1), strict=True):
-        pair.append(run := names[column.selectbox(label, names, len(runs) - back)])
+        chosen = state.workspace().choice(label)
+        chosen = chosen if chosen in names else list(names)[-back]
+        binding = mirror(label, chosen, partial(state.workspace().choose, label), list(names))
+        column.selectbox(label, names, list(names).index(chosen), **binding)
+        pair.append(run := names[chosen])
         with column.container(horizontal=True, border=True):
             for fact in (*METRICS.values(), "Time"):
                 st.metric(fact, _facts(run)[fact])
@@ -63,7 +68,8 @@ def _facts(run: Embedding) -> dict[str, str]:
     return {
         "Graph": run.graph.title,
         **{p.symbol: str(getattr(params, name)) for name, p in PARAMETERS.items()},
-        **{name.title(): str(getattr(params, name)) for name in ("seed", "objective", "engine")},
+        "Seed": str(params.seed),
+        "Method": params.method + ", by gensim" * (params.engine == "gensim"),
         "Trained": f"{run.progress:.0%}",
         "Time": f"{run.seconds:,.2f} s",
         **{title: "–" if f1 is None else f"{f1[m].mean():.1%}" for m, title in METRICS.items()},
