@@ -1,34 +1,59 @@
-"""Record the README's animation from the real app: `python -m docs.record`."""
+"""Record the README's animation from the real app: `python -m docs.record`.
+
+The run finishes first. The page's clock is then stopped and moved on by hand for each frame, so a
+busy machine gives the same film as a quiet one.
+"""
 
 import io
+import re
 import shutil
 import time
-from itertools import pairwise
 from pathlib import Path
 
 from PIL import Image
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
+import deepwalk_viz as dw
 from benchmarks.server import running_app
 
-SECONDS, SIZE = 9, (960, 540)
+FRAMES, FRAME_MS, SIZE = 64, 125, (1024, 576)
+STEPS = 15  # of one walk, which is what fits in the film
+PATIENCE_MS = 900_000
+expect.set_options(timeout=PATIENCE_MS)
 
-with running_app() as server, sync_playwright() as playwright:
+flights = dw.load_sample("flights")
+assert flights.labels
+walks = dw.sample_walks(flights, walks_per_node=1)[:100, :STEPS]
+regions = [len(set(flights.labels.matrix[walk].indices)) for walk in walks]
+
+with running_app(DEEPWALK_VIZ_STORE="off") as server, sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1280, "height": 720})
-    page.goto(f"{server.url}/?sample=digits&g=40&seed=1")
-    page.get_by_text("UMAP · 100% trained").wait_for(timeout=300_000)  # all is compiled now
-    page.wait_for_timeout(8_000)
-    page.get_by_role("slider").first.press("ArrowLeft")  # a new w, and so a new run
+    page = browser.new_page(viewport={"width": 1280, "height": 720}, color_scheme="dark")
+    page.set_default_timeout(PATIENCE_MS)
+    page.clock.install()
+    page.goto(f"{server.url}/?sample=flights")
+    player, scatter = page.locator(".dw-player"), page.locator(".dw-scatter")
+    player.get_by_role("button", name="Pause").click()
+    expect(page.get_by_text("Trained", exact=True)).to_be_visible()
+    expect(scatter.locator(".status")).to_have_text("UMAP · 100% trained")
+    expect(scatter).to_have_attribute("data-frames", re.compile(r"2\d"))  # the whole timeline
+    expect(scatter).to_have_attribute("data-moving", "false")
 
-    frames, times = [], [time.monotonic()]
-    while times[-1] - times[0] < SECONDS:
-        frames.append(Image.open(io.BytesIO(page.screenshot())))
-        times.append(time.monotonic())
+    page.clock.pause_at(time.time() + 3600)
+    furthest = regions.index(max(regions))  # of the first walks, the one that sees most regions
+    for _ in range(furthest - int(player.get_attribute("data-walk") or 0)):
+        player.get_by_role("button", name="Next walk").dispatch_event("click")
+    player.get_by_role("button", name="Play").dispatch_event("click")
+    scatter.get_by_role("button", name="Replay").dispatch_event("click")
+    page.mouse.move(0, 0)
+    shots = []
+    for _ in range(FRAMES):
+        page.clock.run_for(FRAME_MS)
+        shots.append(Image.open(io.BytesIO(page.screenshot())))
 
-frames = [frame.convert("RGB").resize(SIZE, Image.Resampling.LANCZOS) for frame in frames]
+frames = [shot.convert("RGB").resize(SIZE, Image.Resampling.LANCZOS) for shot in shots]
 palette = frames[-1].quantize(128, Image.Quantize.FASTOCTREE)
 first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-durations = [1000 * (later - earlier) for earlier, later in pairwise(times)]
+durations = [FRAME_MS] * (FRAMES - 1) + [2_000]
 target = Path(__file__).with_name("playground.gif")
 first.save(target, save_all=True, append_images=rest, duration=durations, loop=0, optimize=True)

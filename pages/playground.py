@@ -4,8 +4,9 @@ from pathlib import Path
 
 import streamlit as st
 
+from deepwalk_viz.explore.layout import on_coordinates
 from deepwalk_viz.params import PARAMETERS
-from deepwalk_viz.ui import components, controls, downloads, state, upload
+from deepwalk_viz.ui import controls, downloads, state, upload
 from deepwalk_viz.ui.playground import live_view
 
 st.html(Path(__file__).with_suffix(".css"))
@@ -25,16 +26,20 @@ with st.container():  # always there, so that a question does not remount what f
     if not uploading:
         upload.questions()
 
-with st.grid(4, min_column_width=150, gap=("xsmall", "medium")):
+with st.container(key="sliders"), st.grid(4, min_column_width=150, gap=("xsmall", "medium")):
     for name in PARAMETERS:
         controls.slider(name)
 
-walks, embedding, score = st.columns([10, 11, 8], gap="small")
+with st.container(horizontal=True, vertical_alignment="center", key="guide"):
+    sentence = st.container(key="sentence")
+    controls.class_picker(width=170)
+    live_view.colour_picker(width=190)
+
+widths = [25, 19, 14.5] if on_coordinates(state.current_graph()) else [20, 22, 16]
+with st.container(key="panels"):
+    walks, embedding, score = st.columns(widths, gap="small")
 with walks:
-    graph = state.current_graph()
-    live_view.heading("Walks", f"on {len(graph):,} nodes and {graph.edge_count:,} edges")
-    with st.container(key="panel-walks"):
-        components.walk_player(graph, state.current_params())
+    live_view.walks()
 
 
 @st.fragment(run_every=pace[0])
@@ -43,6 +48,8 @@ def follow_the_run() -> None:
         st.rerun()
     with status:
         live_view.status()
+    with sentence:
+        live_view.sentence()
     with embedding:
         live_view.embedding()
     with score:

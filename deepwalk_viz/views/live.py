@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,9 @@ from deepwalk_viz.graph import Graph
 from deepwalk_viz.live.run import LiveRun
 from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.params import PARAMETERS, Params
+from deepwalk_viz.report import count
 from deepwalk_viz.views import theme
+from deepwalk_viz.views.colouring import Colouring
 from deepwalk_viz.views.scatter import Frame, scatter_data
 from deepwalk_viz.views.wording import duration, memory
 
@@ -24,10 +26,19 @@ MEASURE_HELP = {
     "Macro-F1": "F1 of each class, averaged. A small class counts as much as a large one.",
 }
 USUAL_DIMENSIONS = (2, 3, 4, 8, 16, 32, 48, 64, 96, 128, 192, 256, 384, 512)
+
+
+class Baseline(NamedTuple):
+    title: str
+    phrase: str
+    color: str
+    dash: str
+
+
 BASELINES = {
-    "wvrn": ("Neighbour vote", theme.CONTRAST, "dash"),
-    "degree": ("Degree alone", "#B5566A", "dashdot"),
-    "majority": ("Majority", theme.MUTED, "dot"),
+    "wvrn": Baseline("Neighbour vote", "a vote of neighbours", theme.CONTRAST, "dash"),
+    "degree": Baseline("Degree alone", "a guess by degree alone", "#B5566A", "dashdot"),
+    "majority": Baseline("Majority", "the commonest class", theme.MUTED, "dot"),
 }
 
 
@@ -46,7 +57,7 @@ def cost(graph: Graph, params: Params) -> str:
 
 def outcome(embedding: Embedding) -> str:
     took = f"{embedding.seconds:.2f} s" if embedding.seconds < 10 else duration(embedding.seconds)
-    return f"{embedding.walks_done:,} walks in {took}"
+    return f"{count(embedding.walks_done, 'walk')} in {took}"
 
 
 def embedding_caption(live: LiveRun) -> str:
@@ -70,29 +81,31 @@ def shown_frames(live: LiveRun) -> dict[float, Frame]:
     }
 
 
-def embedding_data(live: LiveRun, hint: str = "Training…") -> dict[str, Any]:
+def embedding_data(
+    live: LiveRun, hint: str = "Training…", color: Colouring = None
+) -> dict[str, Any]:
     """What the scatter component needs to draw the pictures so far, or `hint` if there are none."""
     frames = list(shown_frames(live).values())
     return scatter_data(
         live.graph,
         frames,
         rows=live.subset.plotted,
-        color=live.subset.communities,
-        note=embedding_note(live) if frames else hint,
+        color=color or live.subset.communities,
+        note=embedding_note(live, color) if frames else hint,
         axes=live.params.dimensions == 2,
     )
 
 
-def embedding_note(live: LiveRun) -> str:
+def embedding_note(live: LiveRun, color: Colouring = None) -> str:
     plotted, trained = len(live.subset.plotted), int(np.count_nonzero(live.graph.degrees))
     isolated = len(live.graph) - trained
     notes = []
-    if live.subset.communities:
+    if live.subset.communities and color in (None, live.subset.communities):
         notes.append("No labels: coloured by detected communities.")
     if plotted < trained:
         notes.append(f"A random sample of {plotted:,} of {trained:,} nodes.")
     if isolated:
-        notes.append(f"{isolated:,} isolated node{'s' * (isolated > 1)} left out.")
+        notes.append(f"{count(isolated, 'isolated node')} left out.")
     return " ".join(notes)
 
 
@@ -108,7 +121,19 @@ def score_note(live: LiveRun) -> str:
     train, test = map(len, live.subset.split)
     labelled = len(live.graph.labels.labelled)
     sampled = f", sampled from {labelled:,}" if train + test < labelled else ""
-    return f"Given {train:,} labelled nodes, tested on {test:,} more{sampled}."
+    return f"One split: given {count(train, 'labelled node')}, tested on {test:,} more{sampled}."
+
+
+def known_share(live: LiveRun) -> str:
+    """The share of the labelled nodes that the classifier learns from."""
+    assert live.subset.split and live.graph.labels
+    known = len(live.subset.split.train) / len(live.graph.labels.labelled)
+    return f"{100 * known:.2g}%"
+
+
+def strongest_baseline(live: LiveRun) -> str | None:
+    scores = live.subset.baselines
+    return max(scores, key=scores.__getitem__, default=None)
 
 
 def score_figure(live: LiveRun, previous: LiveRun | None = None) -> dict[str, Any]:
@@ -119,9 +144,9 @@ def score_figure(live: LiveRun, previous: LiveRun | None = None) -> dict[str, An
     """
     longest = max(run.params.walks_per_node for run in (live, previous) if run)
     baselines, curves = dict(live.subset.baselines), []
-    if baselines and max(baselines, key=baselines.__getitem__) != "degree":
-        del baselines["degree"]  # it earns a line only where it is the one to beat
-    for name, (label, color, dash) in BASELINES.items():
+    if strongest_baseline(live) != "degree":
+        baselines.pop("degree", None)  # it earns a line only where it is the one to beat
+    for name, (label, _, color, dash) in BASELINES.items():
         level = [(x, baselines[name]) for x in (0.0, longest) if name in baselines]
         curves.append((label, level, "lines", {"color": color, "width": 1.5, "dash": dash}))
     ghost = {"color": theme.translucent(theme.ACCENT, 0.5), "width": 2}
@@ -138,7 +163,7 @@ def score_figure(live: LiveRun, previous: LiveRun | None = None) -> dict[str, An
             "domain": [top - 0.44, top],
             "range": [0, min(max(1.15 * highest, 10), 103)],
             "ticksuffix": "%",
-            "nticks": 6,
+            "nticks": 4,
             "ticklabelstandoff": 4,
             "fixedrange": True,
         }
@@ -181,8 +206,11 @@ def _trace(measure: str, label: str, points: list, mode: str, line: dict) -> dic
 def _plain_layout() -> dict[str, Any]:
     figure = theme.figure(
         font={"size": 12},
-        legend={"y": 1, "yref": "container", "yanchor": "top", "itemclick": False},
-        margin={"l": 40, "t": 66, "r": 4},
+        legend={"x": 0, "xref": "container", "y": 1, "yref": "container", "yanchor": "top"},
+        legend_font_size=11,
+        legend_itemclick=False,
+        legend_tracegroupgap=0,
+        margin={"l": 40, "t": 64, "r": 4},
         showlegend=True,
     )
     return figure.to_plotly_json()["layout"]

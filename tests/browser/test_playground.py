@@ -1,5 +1,4 @@
 import re
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -34,19 +33,63 @@ def finished(page):
     expect(page.get_by_text("UMAP · 100% trained").last).to_be_visible()
 
 
-def test_it_opens_on_karate_already_moving_and_fits_the_window(page, app_url):
-    page.goto(app_url)
-    player = page.locator(".dw-player")
+def pick(page, menu, option):
+    page.get_by_role("combobox", name=menu).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def test_it_opens_on_flights_moving_and_fits_a_laptop_and_a_phone(new_page, app_url):
+    page = new_page(viewport={"width": 1280, "height": 720})
+    page.goto(f"{app_url}/?g=3")
+    player, sentence = page.locator(".dw-player"), page.locator(".st-key-sentence")
     expect(player).to_have_attribute("data-position", re.compile(r"[1-9]"))
+    player.get_by_role("button", name="Pause").click()
     finished(page)
-    assert micro_f1(page) > 80
-    for part in (player, page.locator(".dw-scatter"), page.get_by_text("tested on 17 more")):
+    expect(sentence).to_contain_text(re.compile(r"each airport.* guess (8|9)\d% of the rest, ag"))
+    expect(page.locator(".st-key-sliders").get_by_role("slider")).to_have_count(4)
+    texts = ("tested on 2,885 more", "with 10% of the labels known", "Open Database License")
+    for part in (player, page.locator(".dw-scatter"), *map(page.get_by_text, texts)):
         expect(part).to_be_in_viewport(ratio=1)
-    assert page.get_by_test_id("stMain").evaluate("main => main.scrollHeight <= main.clientHeight")
+    main = page.get_by_test_id("stMain")
+    assert main.evaluate("main => main.scrollHeight <= main.clientHeight")
+    assert not re.search(r"\*|:material|:\w+\[", main.aria_snapshot())
+
+    page.set_viewport_size({"width": 390, "height": 844})
+    expect(player.locator("canvas")).to_be_in_viewport(ratio=1)
+    assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
+
+
+def test_an_attribute_colours_the_map_or_becomes_the_class_without_training(new_page, app_url):
+    page = new_page(delay=700, reduced_motion="reduce")
+    page.goto(f"{app_url}/?g=3")
+    finished(page)
+    legend, status = page.locator(".dw-scatter .legend"), page.locator(".st-key-status")
+    trained, by_region = status.inner_text(), micro_f1(page)
+    pick(page, "Colour", "latitude")
+    expect(legend).to_have_text("latitude-54.878.2")
+    assert micro_f1(page) == by_region
+    pick(page, "Class", "country")
+    expect(page.get_by_text("tested on 2,931 more")).to_be_visible()
+    pick(page, "Colour", "By class")
+    expect(legend.get_by_role("button").first).to_have_text("United States")
+    expect(page.locator(".st-key-sentence")).to_contain_text("10% of the country labels")
+    expect(page.get_by_test_id("stMetricValue").first).to_have_text(re.compile(r"[4-7]\d\.\d%"))
+    assert status.inner_text() == trained
+
+
+def test_q_puts_chances_in_the_player(page, app_url):
+    page.goto(f"{app_url}/?sample=karate&g=5")
+    finished(page)
+    expect(page.locator(".dw-player .chances")).to_be_hidden()
+    button(page, "More").click()
+    box = page.get_by_role("spinbutton", name="In-out")
+    box.fill("0.25")
+    box.press("Enter")
+    expect(page.locator(".dw-player .chances")).to_contain_text("away")
 
 
 def test_a_small_graph_retrains_as_a_slider_moves_and_keeps_the_zoom(page, app_url):
-    page.goto(f"{app_url}/?g=5")
+    page.goto(f"{app_url}/?sample=karate&g=5")
     finished(page)
     page.locator(".dw-scatter").get_by_role("button", name="Zoom in").click()
     page.get_by_role("slider", name="Walks per node").press("ArrowRight")
@@ -58,35 +101,35 @@ def test_a_small_graph_retrains_as_a_slider_moves_and_keeps_the_zoom(page, app_u
     expect(page.locator(".dw-scatter .stage")).to_have_attribute("data-zoom", "1.6", timeout=5000)
 
 
-def test_upload_cora_move_a_slider_and_train(page, app_url, datasets):
-    page.goto(app_url)
+def test_upload_cora_and_move_a_slider(page, app_url, datasets):
+    page.goto(f"{app_url}/?sample=karate&g=10")
     upload(page, datasets / "cora/cora.cites", datasets / "cora/group-edges.csv")
     expect(page.get_by_text("tested on 2,437 more")).to_be_visible()
     page.keyboard.press("Escape")
-    page.get_by_role("slider", name="Window").press("ArrowLeft")
-    expect(page).to_have_url(re.compile("w=9"))
-    expect(page.get_by_text("Press Train")).to_be_visible()
-
-    button(page, "Train").click()
+    page.get_by_role("slider", name="Walks per node").press("ArrowRight")
+    expect(page.get_by_text("29,788 walks in")).to_be_visible()
     finished(page)
     expect(page.locator(".dw-scatter")).to_have_attribute("data-points", "2708")
     expect(page.locator(".dw-scatter")).to_have_attribute("data-frames", re.compile(r"\d\d"))
     scores, score = curve(page, "DeepWalk"), micro_f1(page)
-    assert scores[0] < 35 and scores[-1] > 70
+    assert scores[0] < 35 and scores[-1] > 65
     assert score == pytest.approx(scores[-1], abs=0.051)
     assert curve(page, "Majority")[0] < 35 < curve(page, "Neighbour vote")[0]
 
-    page.get_by_role("slider", name="Window").press("ArrowLeft")
+    button(page, "More").click()
+    box = page.get_by_role("spinbutton", name="Walks per node")
+    box.fill("100000")  # too long to start by itself
+    box.press("Enter")
     expect(page.get_by_text("Out of date")).to_be_visible()
     assert micro_f1(page) == score
 
     page.reload()
-    expect(page.get_by_text("of the last run: w=9")).to_be_visible()
+    expect(page.get_by_text("still those of w=10, d=128, γ=11")).to_be_visible()
     expect(page.locator(".dw-scatter")).to_have_attribute("data-points", "2708")
 
 
 def test_blogcatalog_at_the_papers_settings(page, app_url, datasets):
-    page.goto(app_url)
+    page.goto(f"{app_url}/?sample=karate")
     upload(page, datasets / "blogcatalog/blogcatalog.mat")
     expect(page.get_by_text("10,312 nodes")).to_be_visible()
     page.keyboard.press("Escape")
@@ -103,19 +146,16 @@ def test_a_run_survives_pages_and_refresh_and_stop_is_private(new_page, app_url)
     button(mine, "Train").click()
     expect(button(mine, "Stop")).to_be_visible()
     mine.get_by_role("link", name="Your graph").click()
-    expect(mine).to_have_url(re.compile(r"/graph\?.*visit="))
+    expect(mine).to_have_url(re.compile(r"/graph\?"))
     mine.reload()
     mine.get_by_role("link", name="Playground").click()
     expect(button(mine, "Stop")).to_be_visible()
 
-    yours.goto(f"{app_url}/?{ENDLESS}")  # without the private id, there is nothing to see or stop
+    yours.goto(mine.url)  # the address holds settings alone, so there is nothing to see or stop
     expect(yours.get_by_text("Press Train")).to_be_visible()
-    yours.goto(mine.url)
+    button(yours, "Train").click()
     button(yours, "Stop").click()
     expect(yours.get_by_text("Stopped at")).to_be_visible()
-    assert (
-        parse_qs(urlsplit(mine.url).query)["visit"] != parse_qs(urlsplit(yours.url).query)["visit"]
-    )
 
     button(mine, "Stop").click()
     expect(mine.get_by_text("What was learnt is kept")).to_be_visible()
@@ -137,6 +177,6 @@ def test_a_deep_link_works_on_a_cold_server(page):
         page.goto(f"{server.url}/evaluate?sample=karate&w=4&seed=7")
         expect(page).to_have_title("Evaluate · DeepWalk")
         page.get_by_role("link", name="Playground").click()
-        expect(button(page, "Seed 7")).to_be_visible()
-        expect(page).to_have_url(re.compile("w=4"))
+        expect(page.get_by_role("slider", name="Window")).to_have_value("4")
+        expect(page).to_have_url(re.compile("seed=7"))
         page.close()

@@ -1,19 +1,28 @@
 """The parts of the Playground that follow a run as it trains."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import streamlit as st
 
+from deepwalk_viz.graph import Graph
+from deepwalk_viz.io.samples import SAMPLES
 from deepwalk_viz.live.run import LiveRun
+from deepwalk_viz.live.subset import subset_of
+from deepwalk_viz.report import count
 from deepwalk_viz.ui import components, jobs, room, shell, state
 from deepwalk_viz.ui.text import plain
-from deepwalk_viz.ui.widgets import press
+from deepwalk_viz.ui.widgets import mirror, press
+from deepwalk_viz.views import colouring
 from deepwalk_viz.views import live as views
+from deepwalk_viz.views.guide import guide
 from deepwalk_viz.views.status import refusal, run_status
 
 QUICK_TICK, SLOW_TICK = 0.3, 1.0  # seconds
 _CHART_SOURCE = Path(__file__).with_name("live_chart.js").read_text()
+_colourings: WeakKeyDictionary[Graph, dict[str, colouring.Colouring]] = WeakKeyDictionary()
 
 
 def pace() -> tuple[float | None, bool]:
@@ -65,40 +74,79 @@ def status() -> None:
         st.markdown(f":{color}-badge[{badge}] {text}" if badge else text)
 
 
+def sentence() -> None:
+    happening, suggestion = guide(state.workspace())
+    st.markdown(f"{plain(happening)} **{plain(suggestion)}**")
+
+
+def colour_picker(width: int) -> None:
+    """The choice is kept under the name that Explore uses, so both show the same colours."""
+    here = state.workspace()
+    titles, key = _colour_choice()
+    binding = mirror("colour", key, partial(here.choose, "colour"), titles)
+    index = list(titles).index(key)
+    st.selectbox("Colour", titles, index, titles.__getitem__, width=width, **binding)
+
+
+def _colour_choice() -> tuple[dict[str, str], str]:
+    graph = state.current_graph()
+    titles = colouring.choices(graph)
+    if graph.labels:  # communities take seconds, and a run finds them only where labels are missing
+        titles["label"] = "By class"
+        del titles["community"]
+    key = state.workspace().choice("colour")
+    return titles, key if key in titles else next(iter(titles))
+
+
+def _colours() -> colouring.Colouring:
+    graph, key = state.current_graph(), _colour_choice()[1]
+    if key == "community":
+        return subset_of(graph).communities
+    known = _colourings.setdefault(graph, {})
+    return known.get(key) or known.setdefault(key, colouring.by_choice(graph, key))
+
+
+def walks() -> None:
+    graph = state.current_graph()
+    size = f"on {count(len(graph), 'node')} and {count(graph.edge_count, 'edge')}"
+    sample = SAMPLES.get(graph.report.sample or "")
+    heading("Walks", f"{size} · {sample.credit}" if sample else size)
+    with st.container(key="panel-walks"):
+        components.walk_player(graph, state.current_params(), color=_colours())
+
+
 def embedding() -> None:
-    live, job = state.current_live(), state.workspace().runs.training
-    if live is None:
-        live = LiveRun(state.current_graph(), state.current_params())
-    hint = "Training…" if live.run or (job and not job.done) else "Press Train to learn vectors."
+    here = state.workspace()
+    live, job = here.live or LiveRun(here.graph, here.params), here.runs.training
+    hint = "Training…" if job and not job.done else "Drawing…" if live.run else "No vectors yet."
     heading("Embedding", views.embedding_caption(live))
     with st.container(key="panel-embedding"):
-        components.scatter(views.embedding_data(live, hint))
+        components.scatter(views.embedding_data(live, hint, _colours()))
 
 
 def score() -> None:
-    graph, live = state.current_graph(), state.current_live()
     here = state.workspace()
-    previous, stale = here.runs.previous(), live is not None and not here.up_to_date
-    heading(
-        "Score", f"of the last run: {live.params}" if live and stale else "labels guessed right"
-    )
-    live = live or LiveRun(graph, state.current_params())
+    live = here.live or LiveRun(here.graph, here.params)
+    scored = live.subset.split is not None
+    heading("Score", f"with {views.known_share(live)} of the labels known" if scored else "")
     with st.container(key="panel-score", border=True, gap="xsmall"):
-        with st.container(horizontal=True):
-            for name, text in views.score_texts(live).items():
-                st.metric(name, text, help=views.MEASURE_HELP[name])
-        if live.subset.split:
-            _live_chart(views.score_figure(live, previous), "Micro- and Macro-F1 over training")
-        st.caption(f"{views.score_note(live)} This is {live.params.method}.")
-        if not live.subset.split:
+        if scored:
+            with st.container(horizontal=True):
+                for name, text in views.score_texts(live).items():
+                    st.metric(name, text, help=views.MEASURE_HELP[name])
+            figure = views.score_figure(live, here.runs.previous())
+            _live_chart(figure, "Micro- and Macro-F1 over training")
+        else:
+            st.markdown(views.score_note(live))
             st.page_link(shell.page("graph"), label="Add labels", icon=":material/label:")
             st.page_link(
                 shell.page("evaluate"), label="Or test on hidden edges", icon=":material/link:"
             )
+        st.caption(f"{views.score_note(live) if scored else ''} This is {live.params.method}.")
 
 
 def heading(title: str, remark: str) -> None:
-    st.markdown(f"**{title}** &nbsp;:small[:gray[{remark}]]", wrap=False)
+    st.markdown(f"**{title}** &nbsp;:small[:gray[{remark or '&nbsp;'}]]", wrap=False)
 
 
 def _live_chart(figure: dict[str, Any], description: str) -> None:

@@ -192,10 +192,10 @@ export function drawAxes(stage, shown) {
   stage.context.globalAlpha = 1;
 }
 
-// What the legend lists: every class in its own order, or the largest of too many; then remarks.
+// What the legend lists: a few classes in their own order, or many by size; then remarks.
 export function keysOf({ classes, starts, plain, sides, hollow }) {
-  const largest = new Set(classes.toSorted((a, b) => b.size - a.size).slice(0, MAX_IN_LEGEND));
-  const keys = classes.filter((one) => largest.has(one));
+  const ordered = classes.length > 20 ? classes.toSorted((a, b) => b.size - a.size) : classes;
+  const keys = ordered.slice(0, MAX_IN_LEGEND);
   const rest = classes.length - keys.length;
   if (rest) keys.push({ name: `and ${number(rest)} more` });
   if (starts?.some((start, i) => start === starts[i + 1] && !hollow?.[i]))

@@ -92,6 +92,7 @@ export const mount = mounter((emit) => {
     sentence,
     bar,
   );
+  new ResizeObserver(scrollSentence).observe(sentence);
   const others = link(({ graph, kind, row, name }) => {
     if (graph !== data?.graph) return;
     if (kind === "choose") return request(row);
@@ -188,11 +189,7 @@ export const mount = mounter((emit) => {
         .filter((name) => is[name])
         .join(" ");
     });
-    const { offsetTop, offsetHeight } = sentence.children[place],
-      line = offsetHeight / 0.9;
-    const linesAbove =
-      sentence.classList.contains("tall") || sentence.children[opens].offsetTop < offsetTop ? 1 : 0;
-    sentence.scrollTop = offsetTop - linesAbove * line;
+    scrollSentence();
     const which = data.start
       ? `${index + 1}`
       : `${number(data.first + index + 1)} of ${number(data.total)}`;
@@ -203,6 +200,15 @@ export const mount = mounter((emit) => {
     chanceKey.replaceChildren(...(walk.chances ? keyOf(walk.chances[place], place) : []));
     Object.assign(root.dataset, { walk: data.first + index, position: place });
     stage.redraw();
+  }
+
+  // Keep the current word in view, with the line above it if the window opens there.
+  function scrollSentence() {
+    if (!walk) return;
+    const { offsetTop, offsetHeight } = sentence.children[position];
+    const opensAbove = sentence.children[windowEnds()[0]].offsetTop < offsetTop;
+    const above = opensAbove || sentence.classList.contains("tall") ? offsetHeight / 0.9 : 0;
+    sentence.scrollTop = offsetTop - above;
   }
 
   function keyOf(chances, place) {
