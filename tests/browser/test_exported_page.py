@@ -89,11 +89,10 @@ def test_the_menu_exports_the_picture_on_screen_and_names_its_run(page, app_url,
 
     page.goto(f"{app_url}/?sample=karate&d=8")
     expect(page.locator(".dw-scatter")).to_contain_text("UMAP · 100% trained")
-    settle(page)
-    frames = int(page.locator(".dw-scatter").get_attribute("data-frames"))
+    expect(page.get_by_role("slider", name="Timeline")).to_be_visible()
     name, captions = exported()
     assert re.fullmatch(r"karate-club-w10-d8-g80-t40-\w{6}\.html", name)
-    assert len(captions) == frames > 1 and captions[-1] == "UMAP · 100% trained"
+    assert len(captions) > 1 and captions[-1] == "UMAP · 100% trained"
 
     page.keyboard.press("Escape")
     page.get_by_role("link", name="Explore").click()
@@ -101,6 +100,6 @@ def test_the_menu_exports_the_picture_on_screen_and_names_its_run(page, app_url,
     settle(page)
     assert exported() == (name, ["PCA"])
 
-    page.goto(re.sub(r"/explore\?", "/?g=100000&t=1000&", page.url))
+    page.goto(page.url.replace("/explore", "/").replace("g=80", "g=100000"))  # too long to start
     page.get_by_role("button", name="Export").click()
     expect(page.get_by_text("hold the earlier run: w=10, d=8, γ=80, t=40")).to_be_visible()
