@@ -84,6 +84,14 @@ def test_sweep_scores_the_grid():
     assert str(round(trials["micro_f1"][:2].mean(), 3)) in result.stdout
 
 
+def test_sweep_varies_real_numbers_even_without_labels():
+    flags = shlex.split("-q 0.5,2 --smoothing 1 -g 2 -d 4 --seeds 1 -o trials.csv")
+    assert "not the paper's DeepWalk" in run("sweep", EDGES, *flags).stderr
+    trials = pd.read_csv("trials.csv")
+    assert (trials.q.tolist(), trials.smoothing.tolist()) == ([0.5, 2], [1, 1])
+    assert trials.auc.between(0, 1).all()
+
+
 @pytest.mark.filterwarnings("ignore:This is not the paper")
 def test_reproduce_sets_a_file_beside_the_paper():
     digits = dw.load_sample("digits")
@@ -103,7 +111,7 @@ def test_reproduce_sets_a_file_beside_the_paper():
         (("embed", EDGES, "-o", "nowhere/out.csv"), "does not exist"),
         (("embed", EDGES, "-o", "out.csv", "-d", "1"), "from 2 to 512"),
         (("sweep", EDGES), "--budget"),
-        (("sweep", EDGES, "-d", "4,8"), "labelled"),
+        (("predict", EDGES, "-o", "out.csv"), "labelled"),
         (("reproduce", "youtube"), ".mat"),
     ],
 )
@@ -298,7 +306,8 @@ def test_a_doubt_is_one_line_on_stderr_in_every_command():
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [
-        ("import deepwalk_viz.cli", {"pandas", "numba", "streamlit"}),
+        ("import deepwalk_viz.cli", {"numpy", "pandas", "numba", "streamlit"}),
+        ("import deepwalk_viz.export.formats", {"numba", "plotly", "sklearn"}),
         (
             "import deepwalk_viz as dw; dw.embed(dw.load_sample('karate'))",
             {"streamlit", "umap", "gensim", "plotly", "sklearn"},

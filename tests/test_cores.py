@@ -1,11 +1,13 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 import scipy.linalg  # noqa: F401  (it brings a second BLAS)
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from deepwalk_viz.cores import Stopped, one_blas_thread, raise_if, thread_map
+from deepwalk_viz.evaluation.classifier import fit_weights
 
 
 def blas_threads():
@@ -46,7 +48,7 @@ def test_closing_a_map_stops_its_running_tasks():
         started.set()
         closed.wait(30)
         try:
-            raise_if()
+            fit_weights(np.eye(4), np.eye(4, dtype=bool))  # as when a table is being saved
         except Stopped:
             outcome.append("stopped")
         return ended.set()

@@ -23,6 +23,7 @@ PARTS = {
     "library": library.computing,
     "save": files.saving,
     "command": commands.commands,
+    "saved": commands.from_a_saved_run,
     "notebook": library.notebook,
     "app": app.pages,
 }

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import deepwalk_viz as dw
-from benchmarks.features.jobs import Cells, cell, write_as_sample
+from benchmarks.features.jobs import LARGE, Cells, cell, write_as_sample
 from benchmarks.scale import COMMAND
 
 READ = """
@@ -36,6 +36,36 @@ for window in (2, 5):
     model = OneVsRestClassifier(LogisticRegression(solver="liblinear"))
     cross_val_score(model, train(window)[labels.index], labels, cv=ShuffleSplit(3, train_size=0.1))
 """
+LOAD = """
+import sys, numpy as np, pandas as pd
+vectors, out = np.load(sys.argv[1] + "/run.npz")["vectors"], sys.argv[1] + "/peer.csv"
+"""
+NEAREST = """
+from sklearn.neighbors import NearestNeighbors
+search = NearestNeighbors(metric="cosine").fit(vectors)
+distances, others = search.kneighbors(vectors[:{}], 11)
+pd.DataFrame({{"other": others.ravel(), "cosine": 1 - distances.ravel()}}).to_csv(out)
+"""
+K_MEANS = """
+from sklearn.cluster import KMeans
+from sklearn.preprocessing import normalize
+pd.Series(KMeans(8, n_init=5).fit_predict(normalize(vectors))).to_csv(out)
+"""
+CLASSIFY = """
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import ShuffleSplit, cross_val_predict, cross_val_score
+from sklearn.multiclass import OneVsRestClassifier
+labels = np.load(sys.argv[1] + "/run.npz")["labels_indices"]
+model = OneVsRestClassifier(LogisticRegression(solver="liblinear"))
+"""
+EVALUATE = "print(cross_val_score(model, vectors, labels, cv=ShuffleSplit(10, train_size=0.1)))"
+PREDICT = "pd.Series(cross_val_predict(model, vectors, labels, cv=5)).to_csv(out)"
+TO_TEXT = """
+from gensim.models import KeyedVectors
+keyed = KeyedVectors(vectors.shape[1])
+keyed.add_vectors(list(map(str, range(len(vectors)))), vectors)
+keyed.save_word2vec_format(out)
+"""
 
 
 def commands(embedding: dw.Embedding, folder: Path) -> Cells:
@@ -57,3 +87,25 @@ def commands(embedding: dw.Embedding, folder: Path) -> Cells:
     yield "embed to .txt", cell(partial(embed, folder / "out.txt"), script(READ, TRAIN, SAVE))
     yield "embed to .csv, with predictions", cell(partial(embed, folder / "out.csv"))
     yield "sweep of two trials", cell(sweep, script(READ, TRAIN, SCORE))
+
+
+def from_a_saved_run(embedding: dw.Embedding, folder: Path) -> Cells:
+    """The peers load the vectors alone, and call scikit-learn or gensim."""
+    embedding.save(folder / "run.npz")
+    first = embedding.graph.index[embedding.trained][0]
+    (folder / "new.csv").write_text(f"from,to\nnewcomer,{first}\n")
+    run = partial(subprocess.run, check=True, capture_output=True, cwd=folder)
+
+    def timed(line: str, *script: str) -> str:
+        peer = partial(run, [sys.executable, "-c", "".join([LOAD, *script]), folder])
+        return cell(partial(run, [COMMAND, *line.split()]), peer if script else None)
+
+    yield "export to .txt", timed("export run.npz -o out.txt", TO_TEXT)
+    yield "update with one edge", timed("update run.npz new.csv -o next.npz")
+    yield "evaluate", timed("evaluate run.npz --fractions 0.1", CLASSIFY, EVALUATE)
+    yield "predict", timed("predict run.npz -o out.csv", CLASSIFY, PREDICT)
+    yield "cluster", timed("cluster run.npz -n 8 -o out.csv", K_MEANS)
+    yield "similar to one node", timed(f"similar run.npz --node {first}", NEAREST.format(1))
+    if len(embedding.nodes) <= LARGE:
+        yield "similar to every node", timed("similar run.npz -o out.csv", NEAREST.format(None))
+        yield "suggest-links", timed("suggest-links run.npz -o out.csv")

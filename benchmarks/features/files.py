@@ -64,18 +64,12 @@ def saving(embedding: dw.Embedding, folder: Path) -> Cells:
     graph, frame, file = embedding.graph, embedding.to_frame(), folder / "peer"
     ready = {"positions": frame[["x", "y"]].to_numpy(), "predictions": False}
 
-    def picture() -> None:
-        import plotly.express as px
-
-        px.scatter(frame, "x", "y", color="label", hover_name="name").write_html(file)
-
     peers = {
         "csv": lambda: frame.to_csv(file),
         "parquet": lambda: frame.to_parquet(file),
         "word2vec": lambda: embedding.to_keyed_vectors().save_word2vec_format(file),
         "projector": lambda: np.savetxt(file, embedding.vectors, delimiter="\t"),
         "graphml": lambda: nx.write_graphml(graph.to_networkx(), file),
-        "html": picture,
         "walks": lambda: np.savetxt(file, dw.sample_walks(graph, 1, 10), "%d"),
     }
     for name in EXPORTS:

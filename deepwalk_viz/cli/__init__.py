@@ -126,7 +126,7 @@ def update(
     refine: bool,
     **options: Any,
 ) -> None:
-    """Add edges to a run, and place the new nodes among the old.
+    """Add edges to a run, and place the new nodes.
 
     The old vectors stay as they are, unless you pass --refine.
     """
@@ -146,14 +146,15 @@ def update(
 @training_options()
 @graph_options
 def predict(output: Path, graph: str, **options: Any) -> None:
-    """Guess the classes of the unlabelled nodes, and say how far to trust them.
+    """Guess the missing classes, and say how far to trust them.
 
     GRAPH may be a saved run. Its vectors are then used, unless you give training settings.
     """
     from deepwalk_viz.evaluation.predictions import trust
-    from deepwalk_viz.evaluation.scoring import require_labels
+    from deepwalk_viz.evaluation.scoring import require_classes
     from deepwalk_viz.export.tables import filled_in
     from deepwalk_viz.export.writers import check_rows, save_table
+    from deepwalk_viz.report import count as counted
 
     settings = take_settings(options)
     if is_saved_run(graph) and not settings:
@@ -161,13 +162,14 @@ def predict(output: Path, graph: str, **options: Any) -> None:
     else:
         source = read(graph, **options)
         say_report(source.report)
-        require_labels(source.labels)
+        require_classes(source.labels)
         check_rows(output.suffix.lower(), len(source))
         embedding = dw.embed(source, progress=True, **settings)
     predictions = dw.predict(embedding)
     save_table(table := filled_in(embedding, predictions), output)
+    guesses = counted((table.basis == "guessed").sum(), "guess", "guesses")
     say_run(embedding)
-    say(f"Saved {(table.basis == 'guessed').sum():,} guesses in {output}. {trust(predictions)}")
+    say(f"Saved {guesses} in {output}. {trust(predictions)}")
 
 
 @main.command()
@@ -308,9 +310,10 @@ def sweep(
     resume: Path | None,
     **options: Any,
 ) -> None:
-    """Score every combination of the values given, as in: -d 16,64,128 -g 10,80 -q 0.5,2
+    """Score every combination of the values given.
 
-    Stopped with Ctrl-C, the same command goes on from the trials that had finished.
+    For example: -d 16,64,128 -g 10,80 -q 0.5,2. Stopped with Ctrl-C, the same command goes on
+    from the trials that had finished.
     """
     from deepwalk_viz.files import cache_folder
 
@@ -328,6 +331,7 @@ def sweep(
         finding = dw.find_settings(graph, budget, **share, **shared)
         with saved_first(finding.trials, output):
             say(finding.sentence)
+            say(f"That choice is {finding.params.method}.", err=True)
         return
     shared |= given({"fractions": fractions, "folder": resume or cache_folder() / "sweeps"})
     with resumable():
@@ -336,7 +340,8 @@ def sweep(
         measures = trials.columns.intersection(MEASURES)
         by_setting = trials.groupby([*grid, *trials.columns.intersection(["fraction"])])[measures]
         say(by_setting.agg(["mean", "std"]).round(3).reset_index().to_string(index=False))
-        say(dw.best_settings(trials).sentence)
+        say((decision := dw.best_settings(trials)).sentence)
+        say(f"The best setting is {decision.best.method}.", err=True)
 
 
 @main.command()
@@ -353,7 +358,7 @@ def sweep(
 def reproduce(
     dataset: str, file: str | None, output: Path | None, methods: tuple[str, ...], **options: Any
 ) -> None:
-    """Rerun one of the paper's tables, beside the published figures.
+    """Rerun a table of the paper, beside its own figures.
 
     Stopped with Ctrl-C, the same command goes on from where it was.
     """

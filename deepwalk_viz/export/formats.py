@@ -1,4 +1,7 @@
-"""Every form in which a run can be saved."""
+"""Every form in which a run can be saved.
+
+A format imports its tables when it is written, so that a command that needs none starts sooner.
+"""
 
 import hashlib
 import re
@@ -12,11 +15,8 @@ import pandas as pd
 
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.evaluation.predictions import predict
-from deepwalk_viz.evaluation.scoring import can_score
 from deepwalk_viz.export import writers
 from deepwalk_viz.export.script import python_lines
-from deepwalk_viz.export.tables import Positions, filled_in, node_table, result_table
 from deepwalk_viz.files import PathLike, atomic_writes, check_writable
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.saved_run import save_run
@@ -24,6 +24,7 @@ from deepwalk_viz.params import PARAMETERS, one_of
 
 if TYPE_CHECKING:
     from deepwalk_viz.export.page import Timeline
+    from deepwalk_viz.export.tables import Positions
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,13 @@ class Export:
     """An embedding, and how to make the positions and predictions of a format that has them."""
 
     embedding: Embedding
-    positions: Positions | None = None  # None: UMAP for the page, PCA for tables
+    positions: "Positions | None" = None  # None: UMAP for the page, PCA for tables
     predictions: bool = True
     timeline: "Timeline | None" = None  # for the page, in place of `positions`
 
     def table(self, vectors: bool = True) -> pd.DataFrame:
+        from deepwalk_viz.export.tables import result_table
+
         positions = "pca" if self.positions is None else self.positions
         return result_table(
             self.embedding, positions, predictions=self.predictions, vectors=vectors
@@ -59,6 +62,9 @@ def _parquet(export: Export, file: IO[bytes]) -> None:
 
 
 def _excel(export: Export, file: IO[bytes]) -> None:
+    from deepwalk_viz.evaluation.predictions import predict
+    from deepwalk_viz.export.tables import filled_in
+
     writers.write_excel(filled_in(export.embedding, predict(export.embedding)), file)
 
 
@@ -71,7 +77,13 @@ def _projector(export: Export, file: IO[bytes]) -> None:
         with archive.open("vectors.tsv", "w", force_zip64=True) as member:
             writers.write_projector_vectors(export.embedding.vectors, member)
         with archive.open("metadata.tsv", "w") as member:
-            writers.write_projector_metadata(node_table(export.embedding), member)
+            _metadata(export.embedding, member)
+
+
+def _metadata(embedding: Embedding, file: IO[bytes]) -> None:
+    from deepwalk_viz.export.tables import node_table
+
+    writers.write_projector_metadata(node_table(embedding), file)
 
 
 def _graphml(export: Export, file: IO[bytes]) -> None:
@@ -164,6 +176,8 @@ def file_stem(embedding: Embedding) -> str:
 def check_format(format: str, graph: Graph, updated: bool = False) -> None:
     """Refuse a format that a run on this graph cannot fill. It needs no training to know."""
     if format == "excel":
+        from deepwalk_viz.evaluation.scoring import can_score
+
         if not can_score(graph.labels):
             raise InputError(
                 "An Excel file holds predictions, which need labelled nodes of two classes or more "
@@ -179,7 +193,7 @@ def save_results(
     path: PathLike,
     format: str | None = None,
     *,
-    positions: Positions | None = None,
+    positions: "Positions | None" = None,
     predictions: bool = True,
 ) -> None:
     """Write an embedding in one of `EXPORTS`, by default the one that the suffix names.
@@ -192,6 +206,6 @@ def save_results(
     with atomic_writes(*files_of(path, format)) as (file, *sidecar):
         if sidecar:
             writers.write_projector_vectors(embedding.vectors, file)
-            writers.write_projector_metadata(node_table(embedding), *sidecar)
+            _metadata(embedding, *sidecar)
         else:
             EXPORTS[format].write(Export(embedding, positions, predictions), file)

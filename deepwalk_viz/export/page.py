@@ -14,7 +14,6 @@ from deepwalk_viz.evaluation.protocol import evaluate
 from deepwalk_viz.evaluation.scoring import can_score
 from deepwalk_viz.evaluation.verdict import verdict
 from deepwalk_viz.explore import layout
-from deepwalk_viz.explore.communities import detect_communities
 from deepwalk_viz.explore.neighbours import nearest, unit_vectors
 from deepwalk_viz.explore.projection import method_used, project
 from deepwalk_viz.export.tables import Positions, points_of
@@ -25,13 +24,12 @@ from deepwalk_viz.live.subset import MAX_POINTS
 from deepwalk_viz.params import NUMBERS, PARAMETERS
 from deepwalk_viz.report import count
 from deepwalk_viz.views import browser, colouring
-from deepwalk_viz.views.graph_figures import colouring_of
 from deepwalk_viz.views.live import METHOD_NAMES, shown_frames
 from deepwalk_viz.views.scatter import Frame, color_part, scatter_data
 from deepwalk_viz.views.walk_player import walk_player_data
 
 NEAREST = 10
-MAX_ATTRIBUTES = 30
+MAX_COLOURINGS = 30
 MAX_WALK_STEPS = 300_000  # of all the walks in a page
 SOME_WALKS = 24  # where there is no room for one from every node
 
@@ -82,7 +80,7 @@ def page_html(embedding: Embedding, positions: Positions | Timeline = "umap") ->
                 "map": coloured(color, rows),
                 "scenes": {key: coloured(color, drawn) for key, drawn in scenes.items()},
             }
-            for title, color in _colourings(graph).items()
+            for title, color in _colourings(graph)
         ],
         "colors": colors,
         "ids": list(graph.index[rows]) if graph.names else None,
@@ -129,27 +127,17 @@ def _sampled(embedding: Embedding, positions: Positions | Timeline) -> Timeline:
     return Timeline(rows, [Frame(points, METHOD_NAMES[method])])
 
 
-def _colourings(graph: Graph) -> dict[str, colouring.Colouring]:
-    """By their titles, the first to open on."""
-    found: dict[str, colouring.Colouring] = {}
-    if graph.labels:
-        found[graph.report.labels.column or "Label"] = graph.labels
-    if graph.sides:
-        found["Side"] = colouring_of(graph, "side")
-    if not graph.labels:
-        found["Community"] = detect_communities(graph)
-    found["Number of edges"] = colouring.by_degree(graph)
-    attributes = [] if graph.attributes is None else graph.attributes.items()
-    # Text that seldom repeats, such as an address, makes no colouring and should not travel.
-    useful = [
-        (str(name), cells)
-        for name, cells in attributes
-        if cells.dtype.kind in "biuf" or 0 < 2 * cells.nunique() <= cells.count()
-    ]
-    for name, cells in useful[:MAX_ATTRIBUTES]:
-        if name not in found:
-            found[name] = colouring.by_attribute(cells)
-    return found
+def _colourings(graph: Graph) -> list[tuple[str, colouring.Colouring]]:
+    """With their titles. The page opens on the first."""
+    titles = colouring.choices(graph)
+    if graph.labels:  # finding communities would take longer than all the rest
+        titles["label"] = graph.report.labels.column or "Label"
+        del titles["community"]
+    for name, cells in () if graph.attributes is None else graph.attributes.items():
+        # Text that seldom repeats, such as an address, makes no colouring and should not travel.
+        if cells.dtype.kind not in "biuf" and not 0 < 2 * cells.nunique() <= cells.count():
+            titles.pop(f"{colouring.ATTRIBUTE}{name}", None)
+    return [(titles[key], colouring.by_choice(graph, key)) for key in list(titles)[:MAX_COLOURINGS]]
 
 
 def _nearest(embedding: Embedding, rows: np.ndarray) -> browser.Data:

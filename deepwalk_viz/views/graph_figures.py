@@ -12,7 +12,15 @@ from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.params import one_of
 from deepwalk_viz.views import theme
-from deepwalk_viz.views.colouring import Colouring, by_attribute, by_degree, main_class
+from deepwalk_viz.views.colouring import (
+    ATTRIBUTE,
+    Colouring,
+    by_attribute,
+    by_choice,
+    by_cluster,
+    choices,
+    main_class,
+)
 from deepwalk_viz.views.explore_figures import scale_marker
 from deepwalk_viz.views.scatter import Scale
 
@@ -96,19 +104,14 @@ def colouring_of(graph: Graph, color: Any) -> Colouring:
     if color is None:
         return graph.labels
     if isinstance(color, str):
-        if graph.labels and color in ("label", graph.report.labels.column):
-            return graph.labels
-        attributes = pd.DataFrame() if graph.attributes is None else graph.attributes
-        if color in attributes:
-            return by_attribute(attributes[color])
-        names = ["label"] * bool(graph.labels) + ["side"] * bool(graph.sides) + ["degree"]
-        one_of("color", color, [*names, *attributes])
-        if color == "side":
-            return Labels.one_each(graph.side_names, graph.side_codes)
-        return by_degree(graph)
+        keys = {key.removeprefix(ATTRIBUTE): key for key in choices(graph)}
+        if graph.labels and graph.report.labels.column:
+            keys[graph.report.labels.column] = "label"
+        one_of("color", color, keys)
+        return by_choice(graph, keys[color])
     if isinstance(color, pd.DataFrame):
         expect_table(color, "cluster", "id", "cluster")
-        color = "Cluster " + color.set_index("id")["cluster"].astype("str")
+        return by_cluster(graph, color)
     if isinstance(color, Mapping | pd.Series):
         values = pd.Series(color)
         rows = graph.rows(values.index, strict=False)
