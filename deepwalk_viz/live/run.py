@@ -13,6 +13,7 @@ from deepwalk_viz.cores import in_background, one_blas_thread
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.evaluation.scoring import F1
 from deepwalk_viz.explore import umap_process
+from deepwalk_viz.explore.layout import on_coordinates
 from deepwalk_viz.explore.projection import align, linear_points, method_used
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.live.subset import subset_of
@@ -23,6 +24,8 @@ from deepwalk_viz.params import Params
 SMALL_NODES, SMALL_SECONDS = 2_000, 10.0
 SNAPSHOTS, SNAPSHOT_BYTES = 20, 200 * 2**20  # fewer are taken if that many would not fit
 EPOCHS_BETWEEN, EPOCHS_AT_END = 40, 100
+MIN_DIST = 0.5  # wider than UMAP's default, so that points do not hide each other
+BRIEF_SECONDS = 1.5  # in a shorter run, a UMAP on the way would only delay the last one
 # Each step is followed by a rest, which grows with training to this many times the step's length:
 # the vectors change most at the start.
 REST_AFTER_DRAWING, REST_AFTER_SCORING = 10.0, 30.0
@@ -55,6 +58,7 @@ class LiveRun:
         self._backlog: dict[float, np.ndarray] = {}  # vectors that may yet be drawn or scored
         self._best_method = method_used((len(self.subset.plotted), params.dimensions), "umap")
         self._completing = threading.Lock()
+        self._is_brief = False
 
     @classmethod
     def of(cls, run: Embedding) -> "LiveRun":
@@ -103,7 +107,11 @@ class LiveRun:
         picture = self.pictures.get(run.progress)
         if picture is None or len(picture.points) < run.trained.sum():
             return None
-        points = np.full((len(run.nodes), 2), np.nan, np.float32)
+        return self.placed(picture)
+
+    def placed(self, picture: Frame) -> np.ndarray:
+        """A picture with a row for each node of the graph, and NaN where none is drawn."""
+        points = np.full((len(self.graph), 2), np.nan, np.float32)
         points[self.subset.plotted] = picture.points
         return points
 
@@ -112,6 +120,7 @@ class LiveRun:
     ) -> None:
         """Train to the end or until stopped, while other threads follow the newest snapshot."""
         over = threading.Event()
+        self._is_brief = estimate(self.graph, self.params).seconds < BRIEF_SECONDS
         in_background(self.subset.fill, self.graph)
         followers = [
             in_background(self._follow, self._score, REST_AFTER_SCORING, over),
@@ -133,10 +142,12 @@ class LiveRun:
         finally:
             self.ended = True
             over.set()
-        for follower in followers:
-            follower.join()
-        self._score(max(self._backlog))
+        scorer, drawer = followers
+        scorer.join()
+        scorer = in_background(self._score, max(self._backlog))
+        drawer.join()
         self._draw(max(self._backlog), should_stop)
+        scorer.join()
 
     def complete(self, should_stop: Callable[[], bool]) -> None:
         """Score and draw, from the end backwards, what was skipped or got only PCA."""
@@ -180,8 +191,9 @@ class LiveRun:
         self, progress: float, should_stop: Callable[[], bool], method: str | None = None
     ) -> None:
         method = method or self.method
-        if method == "umap" and not (self.pictures or self.ended or len(self.graph) <= SMALL_NODES):
-            method = "pca"  # there at once, while the first UMAP takes seconds
+        first_of_many = not self.pictures and len(self.graph) > SMALL_NODES
+        if method == "umap" and not self.ended and (self._is_brief or first_of_many):
+            method = "pca"  # there at once, while a UMAP may take seconds
         if self._is_drawn(progress, method):
             return
         # Start from the nearest picture of the same kind, so that only learning moves the points.
@@ -192,9 +204,10 @@ class LiveRun:
         if method == "umap":
             last = self.ended and progress == max(self._backlog)
             try:
-                points = umap_process.umap_elsewhere(
+                points = umap_process.umap_points(
                     vectors,
                     should_stop,
+                    min_dist=MIN_DIST,
                     start=beside if alike else None,
                     epochs=EPOCHS_AT_END if last else EPOCHS_BETWEEN,
                 )
@@ -203,6 +216,9 @@ class LiveRun:
         else:
             with one_blas_thread():
                 points = linear_points(vectors)
+        if on_map := on_coordinates(self.graph):  # the picture is only turned to face the same way
+            beside = on_map.positions[self.subset.plotted].astype(np.float32)
+            beside -= beside.mean(axis=0)
         if beside is not None and method != "vectors":
             points = align(points, beside)
         self.pictures = dict(sorted((self.pictures | {progress: Frame(points, method)}).items()))

@@ -1,1 +1,1 @@
-"""The Playground in a notebook cell. It needs the "notebook" extra."""
+"""The Playground in a notebook cell."""

@@ -1,4 +1,4 @@
-"""Mount the walk player and the live scatter as Jupyter widgets."""
+"""The walk player, the live scatter and the request for updates, as Jupyter widgets."""
 
 from collections.abc import Callable
 from typing import Any
@@ -22,6 +22,50 @@ export default {
   },
 };
 """
+_POLLER = """
+export default {
+  render({ model, el }) {
+    const style = el.appendChild(document.createElement("style"));
+    let timer;
+    const ask = () => model.send({});
+    const hear = ({ again, hidden }) => {
+      clearTimeout(timer);
+      if (again) timer = setTimeout(ask, again);
+      style.textContent = hidden.map((part) => `img[src*="${part}"] { display: none }`).join("");
+    };
+    model.on("msg:custom", hear);
+    try { ask(); } catch {} // a page that has no kernel
+    return () => (clearTimeout(timer), model.off("msg:custom", hear));
+  },
+};
+"""
+
+
+class Poller(anywidget.AnyWidget):
+    """Asks the kernel for updates, one at a time, until it answers that no more will come."""
+
+    _esm = _POLLER
+
+    def __init__(self, draw: Callable[[], None], seconds: float) -> None:
+        super().__init__()
+        self._draw, self._seconds = draw, seconds
+        self._hidden: list[str] = []
+        self._shown = False
+        self.on_msg(self._hear)
+
+    def answer(self, busy: bool) -> None:
+        if self._shown:
+            self.send({"again": 1000 * self._seconds * busy, "hidden": self._hidden})
+
+    def hide(self, picture: str) -> None:
+        """Hide the picture with this base64 text, while a kernel keeps the widget itself alive."""
+        middle = len(picture) // 2
+        self._hidden = [*self._hidden[-3:], picture[middle : middle + 60]]
+        self.answer(busy=True)
+
+    def _hear(self, *_: object) -> None:
+        self._shown = True
+        self._draw()
 
 
 class Component(anywidget.AnyWidget):
@@ -34,10 +78,10 @@ class Component(anywidget.AnyWidget):
         self._whole: browser.Data = {"parts": {}}
         self.on_msg(self._hear)
 
-    def show(self, data: browser.Data) -> None:
-        """Send what is new in `data`."""
+    def show(self, data: browser.Data, whole: bool = True) -> None:
+        """Send `data`, or only what is new in it. A widget's saved state must be whole."""
         sent, self._whole = self._whole["parts"], data | {"height": self._height}
-        self.data = browser.without_parts(self._whole, sent)
+        self.data = browser.without_parts(self._whole, () if whole else sent)
 
     def _hear(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
         if message["name"] == "missing":

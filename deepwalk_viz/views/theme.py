@@ -86,7 +86,7 @@ def shortened(name: str, most: int = 18) -> str:
 
 def figure(**layout: Any) -> "go.Figure":
     """An empty figure on a clear background, with `layout` laid over the defaults."""
-    import plotly.graph_objects as go
+    from deepwalk_viz.views.static import Figure
 
     defaults = {
         "template": _TEMPLATE,  # explicit, as importing Streamlit replaces Plotly's default
@@ -96,7 +96,7 @@ def figure(**layout: Any) -> "go.Figure":
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
         "modebar": {"bgcolor": "rgba(0, 0, 0, 0)", "color": MUTED, "activecolor": ACCENT},
     }
-    return go.Figure(layout=defaults).update_layout(**layout)
+    return Figure(layout=defaults).update_layout(**layout)
 
 
 def _channels(color: str) -> bytes:

@@ -54,4 +54,14 @@ def test_the_widget_in_jupyterlab(notebook_url, new_page):
     scatter.press("Enter")
     run_cell(page, 1)
     expect(page.get_by_text("now 6 (34, 128) 1")).to_be_visible()
+
+    # The picture that is saved with the notebook stays out of sight while the widget is alive.
+    picture = page.locator(".jp-RenderedImage img")
+    expect(picture).to_have_count(1)
+    expect(picture).to_be_hidden()
+    page.get_by_text("More settings").click()
+    page.get_by_label("q · In-out").fill("0.5")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("not the paper's DeepWalk: q=0.5")).to_be_visible()
+    expect(page.get_by_text(re.compile("^Trained"))).to_be_visible()
     page.close()
