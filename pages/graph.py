@@ -7,7 +7,7 @@ from deepwalk_viz.evaluation.scoring import can_score
 from deepwalk_viz.io.samples import SAMPLES
 from deepwalk_viz.ui import controls, downloads, shell, state, upload
 from deepwalk_viz.ui.components import chart
-from deepwalk_viz.ui.graph import reading
+from deepwalk_viz.ui.graph import reading, stored
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views import graph_figures
 
@@ -15,6 +15,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Your graph", anchor=False)
     controls.sample_picker(width=220, label_visibility="collapsed")
     upload.paste_box()
+    stored.share_menu()
+    stored.data_menu()
     downloads.export_menu()
 upload.drop_zones()
 

@@ -150,6 +150,7 @@ class Runs:
             live.train(task.should_stop, task.on_progress)
 
         self._retire()
+        self.forget("replay")  # the last run's pictures must not hold up this one's
         memory = estimate(graph, params).bytes
         self.submit(("train", graph, params), work, again=True, memory=memory).listen(self._trained)
 

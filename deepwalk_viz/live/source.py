@@ -117,7 +117,9 @@ def labels_carry_over(old: Graph, new: Graph) -> bool:
     before, after = (len(graph.labels.labelled) if graph.labels else 0 for graph in (old, new))
     common = int(new.index.isin(old.index).sum())
     same_nodes = common >= 0.8 * max(len(old), len(new))
-    return same_nodes or (after >= before and after / len(new) > before / len(old))
+    listed = max(before, after)  # about the number of ids in the file
+    fits_better = after / (len(new) + listed - after) > before / (len(old) + listed - before)
+    return same_nodes or fits_better
 
 
 def structure(graph: Graph) -> str:

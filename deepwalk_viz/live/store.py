@@ -221,7 +221,7 @@ class Store:
             self._unlink([(path.name,)] if path else [])
             raise
         self._unlink(old)
-        if size >= self._refused:
+        if write and size >= self._refused:
             self.fault = None
         if size > 10_000:
             self._evict()

@@ -40,7 +40,7 @@ def drop_zones(columns: int = 2) -> None:
 
 
 def _held(file: File, in_force: bool) -> st.delta_generator.DeltaGenerator:
-    row = st.container(horizontal=True, vertical_alignment="center", gap="small")
+    row = st.container(horizontal=True, vertical_alignment="center", height=34, border=False)
     row.badge(
         *(("In use",) if in_force else ("Not in use",)), color="green" if in_force else "gray"
     )
@@ -62,11 +62,13 @@ def questions() -> None:
             st.info(plain(f"{labels.name} held the labels of the last graph, so it is left out."))
             use = press("spare labels", partial(here.use_spare_labels, source), source)
             st.button("Use it for this graph", **use)
-    for number, doubt in enumerate(here.graph.report.doubts if not source.is_run else ()):
+    for number, doubt in enumerate(
+        here.graph.report.doubts if source.edges and not source.is_run else ()
+    ):
         with st.container(gap="xsmall"):
             # A browser would show two spaces as one, and they may be the whole difference.
             st.warning(plain(doubt.message.replace("  ", "␣␣")), icon=":material/help:")
-            if doubt.hint and source.edges:
+            if doubt.hint:
                 with st.container(horizontal=True, gap="xsmall"):
                     _answers(f"doubt {number}", source, doubt.hint)
 
