@@ -51,12 +51,10 @@ def gensim_run(graph: dw.Graph, **settings: Any) -> tuple[np.ndarray, float]:
             return (words[walk[walk >= 0]].tolist() for walk in walks)
 
     model = Word2Vec(
-        sg=1, hs=1, negative=0, sample=0, min_count=0, workers=cores(), seed=params.seed,
-        window=params.window, vector_size=params.dimensions,
+        sg=1, hs=1, negative=0, sample=0, min_count=0, workers=params.workers or cores(),
+        seed=params.seed, window=params.window, vector_size=params.dimensions,
     )  # fmt: skip
-    model.build_vocab_from_freq(
-        dict(zip(words, np.bincount(walks[walks >= 0]).tolist(), strict=True))
-    )
+    model.build_vocab(Sentences())
     _, seconds = timed(model.train, Sentences(), total_examples=len(walks), epochs=1)
     return model.wv[words.tolist()], seconds
 

@@ -274,9 +274,10 @@ def check_trainer_state(embedding: Embedding) -> Embedding:
     """Refuse arrays that no trainer could have left, as in a damaged file."""
     state, n = embedding.trainer_state, len(embedding.nodes)
     table, rows = (np.float32, embedding.vectors.shape), (2 * n,)
-    needed = {"psi": table, "parent": (np.int32, rows), "turn": (np.uint8, rows)}
+    needed: dict[str, tuple] = {"psi": table, "parent": (np.int32, rows), "turn": (np.uint8, rows)}
     if embedding.params.smoothing:
-        needed["phi"] = table  # as it was before smoothing
+        d = embedding.params.dimensions
+        needed |= {"phi": table, "centre": (np.float32, (d,)), "whitening": (np.float32, (d, d))}
 
     def refuse(name: str, fault: str) -> None:
         raise InputError(f"The trainer's array {name!r} is {fault}. Train the run again.")
@@ -288,7 +289,7 @@ def check_trainer_state(embedding: Embedding) -> Embedding:
             array = state[name]
             if (array.dtype, array.shape) != form:
                 refuse(name, "damaged: it has the wrong shape or type")
-            if form is table and not -MAX_VALUE < array.min() <= array.max() < MAX_VALUE:
+            if form[0] is np.float32 and not -MAX_VALUE < array.min() <= array.max() < MAX_VALUE:
                 refuse(name, "damaged: it holds numbers that are not finite, or far too large")
     new = state.get("newcomers")
     if new is not None and not (

@@ -189,13 +189,16 @@ class Sized(Protocol):
 
 
 def _fast(graph: Sized) -> dict[str, Any]:
-    mean_degree = 2 * graph.edge_count / len(graph)
+    nodes = max(1, len(graph))
+    degree = 2 * graph.edge_count / nodes
+    # A node with more edges needs more walks to see them. A small graph can afford extra walks.
+    walks = max(3, round(0.8 * math.sqrt(degree)), min(12, 40_000 // nodes))
     return {
         "objective": "negative",
-        "window": 5,
-        "walks_per_node": min(15, max(5, round(2 * math.sqrt(mean_degree)))),
+        "window": 5 if degree < 10 else 3,
+        "walks_per_node": min(walks, 15),
         "learning_rate": 0.1,
-        "smoothing": 1,
+        "smoothing": 3,
     }
 
 

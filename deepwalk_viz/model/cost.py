@@ -14,11 +14,13 @@ from deepwalk_viz.model.fast.tables import NOISE_NODES, row_width
 from deepwalk_viz.model.walks import Walker
 from deepwalk_viz.params import Params
 
-SMALL_GRAPH = 1_000  # below this many nodes one worker trains, so any machine gives the same result
-MAX_DEFAULT_WORKERS = 8
+DEFAULT_WORKERS = {1_000: 2, 60_000: 4, 100_000: 8}  # from so many nodes; below them all, one
+MAX_WORKERS = 32
 CACHE_BYTES = 100e6
-MAX_SPARE_ROWS = 2**18
-ROUND_NANOSECONDS = 120e6  # one worker's part of a round; Stop waits for no more than a round
+MAX_SPARE_ROWS = 2**18  # a graph whose rows can all be copied within this takes long rounds
+MAX_LISTED_ROWS = 2**16  # for each worker otherwise; the longest walk and its paths just fit
+SHORT_ROUND_STEPS = 20_000
+ROUND_PRODUCTS = 6e8  # one worker's part of a long round, about 0.1 s; Stop waits for a round
 
 
 class Estimate(NamedTuple):
@@ -27,15 +29,49 @@ class Estimate(NamedTuple):
 
 
 def choose_workers(graph: Graph, params: Params) -> int:
-    """As many as asked for, or as there are cores, but no more than the graph can keep busy."""
-    if len(graph) < SMALL_GRAPH:
+    """As many as asked for, up to what the graph can keep busy. The machine has no say."""
+    suited = [workers for nodes, workers in DEFAULT_WORKERS.items() if len(graph) >= nodes]
+    if not suited:
         return 1
     # With more workers a round is shorter and is cut finer; each part should stay a dozen walks.
-    return min(params.workers or min(cores(), MAX_DEFAULT_WORKERS), math.isqrt(len(graph) // 24))
+    return min(params.workers or suited[-1], math.isqrt(len(graph) // 24), MAX_WORKERS)
 
 
-def spare_rows(nodes: int, workers: int) -> int:
-    return 0 if workers == 1 else min(2 * nodes * workers, MAX_SPARE_ROWS)
+def _copies_all_rows(nodes: int, workers: int) -> bool:
+    return 2 * nodes * workers <= MAX_SPARE_ROWS
+
+
+def rows_per_worker(nodes: int, workers: int) -> int:
+    """The room for each worker's list of rows, and for its copies of them."""
+    if workers == 1:
+        return 0
+    return 1 + (2 * nodes if _copies_all_rows(nodes, workers) else min(2 * nodes, MAX_LISTED_ROWS))
+
+
+def walks_per_round(walker: Walker, workers: int = 1) -> int:
+    """The longest round. It shapes the result, so nothing about the machine enters here.
+
+    On a small graph every row is shared anyway, so long rounds copy least. On a large one a short
+    round shares few rows, and keeps them in the cache.
+    """
+    nodes, params, length = len(walker.graph), walker.params, walker.mean_length
+    pairs, classifiers = _pairs_and_classifiers(nodes, params, length)
+    products = length * classifiers * (pairs + 3) * (row_width(params.dimensions) + 32)
+    walks = ROUND_PRODUCTS / products * min(workers, 4)
+    if workers > 1 and not _copies_all_rows(nodes, workers):
+        walks = min(walks, SHORT_ROUND_STEPS / length)
+    return max(1, int(walks))
+
+
+def affordable_snapshots(params: Params, wanted: int) -> int:
+    """Smoothing a snapshot costs about half a pass, so a short run gives fewer of them."""
+    return min(wanted, 2 + params.walks_per_node // 2) if params.smoothing else wanted
+
+
+def _pairs_and_classifiers(nodes: int, params: Params, length: float) -> tuple[float, float]:
+    """For each position of a walk."""
+    classifiers = 1 + NOISE_NODES if params.objective == "negative" else math.log2(nodes + 1)
+    return min(params.window + 1, length - 1), classifiers
 
 
 def _nanoseconds_per_walk(nodes: int, params: Params, length: float) -> float:
@@ -47,11 +83,6 @@ def _nanoseconds_per_walk(nodes: int, params: Params, length: float) -> float:
     classifiers = 2 + NOISE_NODES if negative else math.log2(nodes + 1)
     vectors = row_width(params.dimensions) / LANES
     return length * (100 + classifiers * (10 + vectors + pairs * (1 + 0.38 * vectors)))
-
-
-def walks_per_round(walker: Walker) -> int:
-    each = _nanoseconds_per_walk(len(walker.graph), walker.params, walker.length)
-    return max(1, int(ROUND_NANOSECONDS / each))
 
 
 def _walks_and_length(graph: Graph, params: Params) -> tuple[int, float]:
@@ -71,7 +102,9 @@ def estimate(graph: Graph, params: Params) -> Estimate:
     n, workers = len(graph), choose_workers(graph, params)
     walks, length = _walks_and_length(graph, params)
     work = walks * params.walks_per_node * _nanoseconds_per_walk(n, params, length) * 1e-9
-    rows = 3 * n + spare_rows(n, workers) // 2  # Φ, Ψ and a snapshot; few spare rows are used
+    rows = 3 * n + min(
+        workers * rows_per_worker(n, workers), MAX_SPARE_ROWS
+    )  # Φ, Ψ and a snapshot; few spare rows are used
     size = 4 * rows * row_width(params.dimensions) + 200 * n + 16 * graph.adjacency.nnz
     if size > CACHE_BYTES:
         work *= 1.5  # rows then come from main memory

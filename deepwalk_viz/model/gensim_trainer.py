@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from deepwalk_viz.cores import cores
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model import cost
@@ -27,7 +28,7 @@ class GensimTrainer:
         self.walker, self.done = Walker(graph, params), 0
         self.workers = cost.choose_workers(graph, params)
         self.state: Mapping[str, np.ndarray] = {}
-        self._longest_round = cost.walks_per_round(self.walker) * self.workers * 4
+        self._longest_round = cost.walks_per_round(self.walker) * min(self.workers, cores()) * 4
         self._words = np.array([str(row) for row in range(len(graph))], dtype=object)
         hierarchical = params.objective == "hierarchical"
         # Every argument matters: gensim's defaults are CBOW, subsampling and five epochs.
@@ -40,13 +41,14 @@ class GensimTrainer:
             epochs=1,
             window=params.window,
             vector_size=params.dimensions,
-            workers=self.workers,
+            workers=min(self.workers, cores()),
             seed=params.seed,
             sorted_vocab=0,  # keeps the rows in the graph's order
         )
         counts = np.ceil(self.walker.visits() * params.walks_per_node).astype(int)
         self._model.build_vocab_from_freq(dict(zip(self._words, counts.tolist(), strict=True)))
         self.phi = self._model.wv.vectors
+        self.psi = self._model.syn1 if hierarchical else self._model.syn1neg
 
     def advance(self) -> None:
         total, rate = self.walker.total, self.walker.params.learning_rate

@@ -13,14 +13,18 @@ from deepwalk_viz.model.compiled import clock
 from deepwalk_viz.model.fast.parallel import Workers
 from deepwalk_viz.model.fast.tables import Tables
 from deepwalk_viz.model.gensim_trainer import GensimTrainer
-from deepwalk_viz.model.smoothing import smooth
-from deepwalk_viz.model.tree import huffman_tree, stumps
+from deepwalk_viz.model.smoothing import Smoother
+from deepwalk_viz.model.tree import arrange_leaves, huffman_tree, stumps
 from deepwalk_viz.model.walks import Walker
 from deepwalk_viz.params import LAST_RATE, Params, whole_number
 
 # Φ starts within ±SPREAD/d. gensim has 1, but its many small steps compound a little faster than
 # the kernel's blocks; with this, short runs reach the same length of vector and the same F1.
 SPREAD = 1.6
+# In a short run, nodes that lie near in the graph are put near in the tree, where they share
+# classifiers and so learn sooner. A long run does better without, and a small graph has no need.
+SHORT_RUN = 4_000  # pairs for each node; the paper's settings give 35,200
+ARRANGED_FROM = 500  # nodes
 
 
 def train(
@@ -36,27 +40,22 @@ def train(
     Neither snapshots nor callbacks change the result. A stopped run ends on what it has learnt.
     """
     snapshots = whole_number("snapshots", snapshots, 1, 10_000)
+    snapshots = cost.affordable_snapshots(params, snapshots)
     cost.check_fits(graph, params)
     started = clock()
     native = params.engine == "native"
     trainer = Trainer(graph, params, should_stop) if native else GensimTrainer(graph, params)
     params, total = replace(params, workers=trainer.workers), trainer.walker.total
-    trained = graph.degrees > 0
+    trained, smooth = graph.degrees > 0, Smoother(graph, params)
     seconds = clock() - started
     due = total * np.linspace(0, 1, snapshots)[:-1] ** 3
 
     while trainer.done < total and not (should_stop and should_stop()):
         if len(due) and trainer.done >= due[0]:
             due = due[due > trainer.done]
-            yield Embedding(
-                graph,
-                params,
-                smooth(trainer.phi, graph, params.smoothing),
-                trained,
-                trainer.done,
-                total,
-                seconds,
-            )
+            # The first is the random start itself. Smoothing alone would already give it a shape.
+            vectors = smooth(trainer.phi, trainer.psi) if trainer.done else trainer.phi.copy()
+            yield Embedding(graph, params, vectors, trained, trainer.done, total, seconds)
         started = clock()
         trainer.advance()
         seconds += clock() - started
@@ -64,9 +63,11 @@ def train(
             on_progress(trainer.done / total)
 
     started, state = clock(), dict(trainer.state)
-    vectors = np.ascontiguousarray(trainer.phi)
     if params.smoothing:
-        state["phi"], vectors = vectors, smooth(vectors, graph, params.smoothing)
+        vectors = smooth(trainer.phi, trainer.psi)
+        state |= {"phi": trainer.phi, **smooth.state} if native else {}
+    else:
+        vectors = np.ascontiguousarray(trainer.phi)  # no copy, unless its rows are padded
     seconds += clock() - started
     yield Embedding(graph, params, vectors, trained, trainer.done, total, seconds, state)
 
@@ -88,16 +89,24 @@ class Trainer:
         self.walker, self.done = Walker(graph, params), 0
         self.workers = cost.choose_workers(graph, params)
         self.visits = self.walker.visits(should_stop)
-        self.tree = (
-            stumps(len(graph)) if params.objective == "negative" else huffman_tree(self.visits)
-        )
+        if params.objective == "negative":
+            self.tree = stumps(len(graph))
+        else:
+            self.tree = huffman_tree(self.visits)
+            walker = self.walker
+            pairs = walker.total * walker.mean_length * min(params.window + 1, walker.length)
+            if len(graph) >= ARRANGED_FROM and pairs < SHORT_RUN * len(graph):
+                self.tree = arrange_leaves(self.tree, self.walker.first_visits())
         self.tables = Tables(
-            self.tree, self.visits, params, cost.spare_rows(len(graph), self.workers)
+            self.tree,
+            self.visits,
+            params,
+            self.workers * cost.rows_per_worker(len(graph), self.workers),
         )
         self.phi, self.psi, self.state = self.tables.phi, self.tables.psi, self.tables.state
         draw_uniform(self.phi, params.seed)
 
-        self._longest_round = cost.walks_per_round(self.walker) * min(self.workers, 4)
+        self._longest_round = cost.walks_per_round(self.walker, self.workers)
         self._parallel = (
             Workers(self.tables, self.walker, self.workers) if self.workers > 1 else None
         )
@@ -109,17 +118,21 @@ class Trainer:
         """Train one round. Rounds start short, while the vectors still change quickly."""
         start = self.done
         size = min(1 + start // 8, self._longest_round, self.walker.total - start)
-        if self._parallel is None:
-            walks = self.walker.between(start, start + size)
-            self.tables.learn(walks, self.rates(start, start + size))
-        else:
+        if self._parallel:
             # Workers' copies diverge in a round, so rounds are shorter while α is high.
             first = self.walker.params.learning_rate
             leeway = first / max(self.rates(start, start + 1)[0], first / 4)
             size = min(size, 1 + int(leeway * self.walker.per_pass / (2 * self.workers)))
-            while not self._parallel.learn(start, self.rates(start, start + size)):
-                size = self._longest_round = size // 2  # one walk always fits
+        while not self.learn(start, self.rates(start, start + size)):
+            size = self._longest_round = size // 2  # one walk always fits
         self.done += size
+
+    def learn(self, start: int, rates: np.ndarray) -> bool:
+        """Train on a walk for each of `rates`. False, with nothing done, if they are too many."""
+        if self._parallel:
+            return self._parallel.learn(start, rates)
+        self.tables.learn(self.walker.packed(start, start + len(rates)), rates)
+        return True
 
 
 def draw_uniform(phi: np.ndarray, seed: int) -> None:
@@ -153,6 +166,6 @@ class Stepper:
             count = max(1, min(1024, position // t - walk)) if place == 0 else 1
             reached = min(position, (walk + count) * t)
             places = range(place, reached - (walk + count - 1) * t)
-            walks = self.walker.between(walk, walk + count)
+            walks = self.walker.packed(walk, walk + count)
             self.trainer.tables.learn(walks, self.trainer.rates(walk, walk + count), places)
             self.position = reached

@@ -35,6 +35,16 @@ def huffman_tree(counts: np.ndarray) -> Tree:
     return tree
 
 
+def arrange_leaves(tree: Tree, ranks: np.ndarray) -> Tree:
+    """Put the leaves of each depth in the order of their `ranks`. No path gets longer."""
+    n = len(ranks)
+    depth = depths(tree.parent)[:n]
+    places, leaves = np.lexsort((tree.parent[:n], depth)), np.lexsort((ranks, depth))
+    parent, turn = tree.parent.copy(), tree.turn.copy()
+    parent[leaves], turn[leaves] = tree.parent[places], tree.turn[places]
+    return Tree(parent, turn)
+
+
 def stumps(leaves: int) -> Tree:
     """Negative sampling as a forest: each node has one classifier, which should say yes to it."""
     parent = np.r_[np.arange(leaves, 2 * leaves), np.full(leaves, -1)].astype(np.int32)

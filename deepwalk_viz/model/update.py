@@ -14,6 +14,7 @@ from deepwalk_viz.model import cost
 from deepwalk_viz.model.compiled import clock
 from deepwalk_viz.model.fast.kernel import MAX_DEPTH
 from deepwalk_viz.model.fast.tables import Tables
+from deepwalk_viz.model.smoothing import Smoother
 from deepwalk_viz.model.training import draw_uniform, falling_rates
 from deepwalk_viz.model.tree import Tree, depths, grow_tree, stumps
 from deepwalk_viz.model.walks import Walker, Walks, transition_matrix
@@ -48,6 +49,10 @@ def grow(
     tables = _grown_tables(embedding, graph, places)
     guessed, guesses = _first_guess(tables.phi, edges, newcomers, known)
     tables.phi[guessed] = guesses
+    if params.smoothing and params.objective == "negative":  # smoothing then reads their Ψ too
+        tables.psi[newcomers] = tables.psi[known].mean(axis=0)
+        rows, guesses = _first_guess(tables.psi, edges, newcomers, known)
+        tables.psi[rows] = guesses
     if refine:
         starts, passes = _changed(embedding.graph, graph, places), params.walks_per_node
         walker = Walker(replace(graph, sequences=None), params)
@@ -57,17 +62,24 @@ def grow(
         walker = Walker(Graph(graph.nodes, edges), short)
     total = len(starts) * passes
 
-    def snapshot(done: int, state: dict[str, np.ndarray]) -> Embedding:
-        state, seconds = state | {"newcomers": newcomers}, clock() - started
-        return Embedding(
-            graph, params, tables.phi.copy(), trained, done, max(1, total), seconds, state
-        )
+    smooth = Smoother(graph, params)
 
-    done, due = 0, np.linspace(0, total, snapshots)[:-1]
+    def snapshot(done: int, last: bool = False) -> Embedding:
+        vectors = smooth(tables.phi, tables.psi, embedding.trainer_state)
+        state = {"newcomers": newcomers} | (tables.state if last else {})
+        if params.smoothing:
+            state |= {"phi": tables.phi, **smooth.state} if last else {}
+            # Smoothing would spread the change to every old node, and could not place a lone one.
+            kept = embedding.trained & ((graph.degrees[places] == 0) | (not refine or not total))
+            vectors[places[kept]] = embedding.vectors[kept]
+        seconds = clock() - started
+        return Embedding(graph, params, vectors, trained, done, max(1, total), seconds, state)
+
+    done, due = 0, np.linspace(0, total, cost.affordable_snapshots(params, snapshots))[:-1]
     while done < total and not (should_stop and should_stop()):
         if (due <= done).any():
             due = due[due > done]
-            yield snapshot(done, {})
+            yield snapshot(done)
         stop = min(done + min(1 + total // snapshots, cost.walks_per_round(walker)), total)
         numbers, turns = np.divmod(np.arange(done, stop), len(starts))
         walks = walker.walks(numbers, starts[turns])
@@ -75,9 +87,9 @@ def grow(
         if not refine:
             rates[np.isin(starts[turns], guessed)] *= GUESSED_RATE
             walks, rates = _first_nodes_pairs(walks, rates)
-        tables.learn(walks, rates)
+        tables.learn(walks.packed(), rates)
         done = stop
-    yield snapshot(done if total else 1, tables.state)
+    yield snapshot(done if total else 1, last=True)
 
 
 def _places(embedding: Embedding, graph: Graph) -> np.ndarray:
@@ -116,7 +128,7 @@ def _grown_tables(embedding: Embedding, graph: Graph, places: np.ndarray) -> Tab
         tree = grow_tree(tree, places, n)
     tables = Tables(tree, graph.degrees + 1.0, embedding.params)  # long walks visit by degree
     draw_uniform(tables.phi, embedding.params.seed)
-    tables.phi[places], tables.psi[classifiers] = embedding.vectors, state["psi"]
+    tables.phi[places], tables.psi[classifiers] = state.get("phi", embedding.vectors), state["psi"]
     return tables
 
 

@@ -14,14 +14,30 @@ from deepwalk_viz.params import RANGES, Params
 
 MAX_SAMPLED_STEPS = 2**30  # 4 GB; only `sample_walks` holds all walks at once
 STEP, RADIUS, NOISE = 0, 1, 2  # independent random streams within a walk
+NOISE_CYCLE, NOISE_USES = 10, 4  # see `draw_noise`
+TOUR_SHARE, TOUR_LENGTH = 5, 200  # `first_visits` walks so far from one node in so many
 BATCH = 32  # walks that step together, so that their cache misses overlap
-MIXING_STEPS = 40  # after this many steps, the share of visits is taken as settled
+MIXING_STEPS = 40  # after this many steps, the share of visits is taken as steady
+ROUGH_MIXING_STEPS = 8  # enough to draw noise nodes by
+
+
+class PackedWalks(NamedTuple):
+    """Walks end to end, so that one long walk does not pad all the others."""
+
+    nodes: np.ndarray
+    radii: np.ndarray
+    bounds: np.ndarray  # where each walk starts, and the last one ends
+    keys: np.ndarray
 
 
 class Walks(NamedTuple):
     nodes: np.ndarray  # walks x t, int32; -1 after a dead end
     radii: np.ndarray  # walks x t, int32; the window's radius at each position, from 1 to w
     keys: np.ndarray  # one a walk; all its random numbers follow from this
+
+    def packed(self) -> PackedWalks:
+        bounds = self.nodes.shape[1] * np.arange(len(self.nodes) + 1)
+        return PackedWalks(self.nodes.ravel(), self.radii.ravel(), bounds, self.keys)
 
 
 class Steps(NamedTuple):
@@ -41,6 +57,7 @@ class Walker:
         if graph.sequences is not None:
             self._pieces = _pieces(graph.sequences)
             self.length, self.per_pass = int(self._pieces[:, 1].max()), len(self._pieces)
+        self.mean_length = self.length if graph.sequences is None else self._pieces[:, 1].mean()
         self.total = self.per_pass * params.walks_per_node
         self._chances = transition_matrix(graph.adjacency) if graph.weighted else None
         self._cumulative = np.empty(0)
@@ -50,13 +67,19 @@ class Walker:
 
     def between(self, start: int, stop: int) -> Walks:
         """Walks number `start` up to `stop`, in the order in which they are trained on."""
-        stop = min(stop, self.total)
-        passes, places = np.divmod(np.arange(start, stop), self.per_pass)
-        starts = np.empty_like(places)
-        for number in range(start // self.per_pass, -(-stop // self.per_pass)):
-            part = slice(*np.searchsorted(passes, [number, number + 1]))
-            starts[part] = self._order(number)[places[part]]
-        return self.walks(passes, starts)
+        return self.walks(*self._passes_and_starts(start, stop))
+
+    def packed(self, start: int, stop: int) -> PackedWalks:
+        """The same walks as the trainer takes them."""
+        if self.graph.sequences is None:
+            return self.between(start, stop).packed()
+        passes, starts = self._passes_and_starts(start, stop)
+        (firsts, lengths), keys = self._pieces[starts].T, _keys(self.params.seed, passes, starts)
+        bounds = np.r_[0, lengths.cumsum()]
+        nodes = self.graph.sequences[np.arange(bounds[-1]) + (firsts - bounds[:-1]).repeat(lengths)]
+        return PackedWalks(
+            nodes.astype(np.int32), _radii(keys, bounds, self.params.window), bounds, keys
+        )
 
     def starting_at(self, row: int, limit: int | None = None) -> Walks:
         """The walks that start at one node, pass by pass."""
@@ -69,7 +92,8 @@ class Walker:
     def walks(self, passes: np.ndarray, starts: np.ndarray) -> Walks:
         """The walk from each of `starts` in the matching pass."""
         keys = _keys(self.params.seed, passes, starts)
-        radii = _radii(keys, self.length, self.params.window)
+        bounds = self.length * np.arange(len(keys) + 1)
+        radii = _radii(keys, bounds, self.params.window).reshape(-1, self.length)
         if self.graph.sequences is not None:
             firsts, lengths = self._pieces[starts].T[:, :, None]
             places = np.arange(self.length)
@@ -97,14 +121,42 @@ class Walker:
         step = (
             transition_matrix(self.graph.adjacency) if self._chances is None else self._chances
         ).T
+        mixing = ROUGH_MIXING_STEPS if self.params.objective == "negative" else MIXING_STEPS
         walkers = np.ones(len(self.graph))
         visits = walkers.copy()
-        for _ in range(min(self.length, MIXING_STEPS) - 1):
+        for _ in range(min(self.length, mixing) - 1):
             if should_stop and should_stop():
                 break
             walkers = step @ walkers
             visits += walkers
-        return visits + max(0, self.length - MIXING_STEPS) * (walkers + step @ walkers) / 2
+        return visits + max(0, self.length - mixing) * (walkers + step @ walkers) / 2
+
+    def first_visits(self) -> np.ndarray:
+        """When some long walks first reach each node. Nodes with near times tend to lie near."""
+        times = np.full(len(self.graph), np.iinfo(np.int64).max)
+        if self.graph.sequences is not None:
+            _note_first_visits(times, self.packed(0, self.per_pass).nodes, 0)
+            return times
+        edges, order = self.graph.adjacency, self._order(0)
+        count = len(order) // TOUR_SHARE + 1
+        times[order] = count * TOUR_LENGTH + np.arange(len(order))  # for those never reached
+        for start in range(0, count, 1024):
+            starts = order[start : min(start + 1024, count)]
+            nodes = np.full((len(starts), TOUR_LENGTH), -1, np.int32)
+            nodes[:, 0], keys = starts, _keys(self.params.seed, np.full_like(starts, -1), starts)
+            _walk(nodes, keys, Steps(edges.indptr, edges.indices, self._cumulative))
+            _note_first_visits(times, nodes.ravel(), start * TOUR_LENGTH)
+        return times
+
+    def _passes_and_starts(self, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
+        stop = min(stop, self.total)
+        passes, starts = np.divmod(np.arange(start, stop), self.per_pass)
+        for number in range(start // self.per_pass, -(-stop // self.per_pass)):
+            part = slice(
+                max(0, number * self.per_pass - start), (number + 1) * self.per_pass - start
+            )
+            starts[part] = self._order(number)[starts[part]]
+        return passes, starts
 
     def _order(self, number: int) -> np.ndarray:
         latest, order = self._latest_order
@@ -219,21 +271,30 @@ def _keys(seed: int, passes: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def _radii(keys: np.ndarray, length: int, window: int) -> np.ndarray:
-    radii = np.empty((len(keys), length), np.int32)
+def _radii(keys: np.ndarray, bounds: np.ndarray, window: int) -> np.ndarray:
+    radii = np.empty(bounds[-1], np.int32)
     for i in range(len(keys)):
-        for j in range(length):
-            radii[i, j] = 1 + int(_uniform(keys[i], j, RADIUS) * window)
+        for j in range(bounds[i + 1] - bounds[i]):
+            radii[u(bounds[i] + j)] = 1 + int(_uniform(keys[i], j, RADIUS) * window)
     return radii
 
 
 @compiled
-def draw_noise(keys: np.ndarray, count: int, table: np.ndarray) -> np.ndarray:
-    """`count` draws from `table` for each walk."""
-    noise = np.empty((len(keys), count), np.int32)
-    for i in range(len(keys)):
-        for j in range(count):
-            noise[i, j] = table[int(_uniform(keys[i], j, NOISE) * len(table))]
+def draw_noise(keys: np.ndarray, bounds: np.ndarray, count: int, table: np.ndarray) -> np.ndarray:
+    """`count` draws from `table` for each position.
+
+    A fresh noise node is a fetch from main memory. So each is used NOISE_USES times, NOISE_CYCLE
+    positions apart, where the windows hold other nodes.
+    """
+    noise = np.empty((bounds[-1], count), np.int32)
+    for i in range(len(keys) if count else 0):
+        for j in range(bounds[i + 1] - bounds[i]):
+            at, fresh = bounds[i] + j, j % (NOISE_CYCLE * NOISE_USES) < NOISE_CYCLE
+            for k in range(count):
+                if fresh:
+                    noise[at, k] = table[int(_uniform(keys[i], j * count + k, NOISE) * len(table))]
+                else:
+                    noise[at, k] = noise[at - NOISE_CYCLE, k]
     return noise
 
 
@@ -343,6 +404,13 @@ def _find_edge(steps: Steps, source: int, target: int) -> int:
         half = count >> 1
         low, count = low + half * (steps.indices[u(low + half)] <= target), count - half
     return low if steps.indices[u(low)] == target else -1
+
+
+@compiled
+def _note_first_visits(times: np.ndarray, nodes: np.ndarray, start: int) -> None:
+    for time, node in enumerate(nodes):
+        if node >= 0:
+            times[node] = min(times[node], start + time)
 
 
 @compiled

@@ -13,12 +13,14 @@ from hypothesis import strategies as st
 from numba import njit
 
 import deepwalk_viz as dw
+from deepwalk_viz.embedding import check_trainer_state
 from deepwalk_viz.model import deepwalk
 from deepwalk_viz.model.fast import simd
 from deepwalk_viz.model.fast.tables import Tables
+from deepwalk_viz.model.training import Trainer
 from deepwalk_viz.model.tree import huffman_tree, stumps
 from deepwalk_viz.model.walks import Walker
-from deepwalk_viz.params import Params
+from deepwalk_viz.params import RANGES, Params
 
 ALPHA = 1e-4  # small enough that the order of the updates does not matter
 
@@ -46,8 +48,9 @@ def kernel_and_textbook(graph, params, spoil=lambda walks: walks):
     for part in (tables.phi, tables.psi):
         part[:] = random.uniform(-1, 1, part.shape) * 1.3 / params.dimensions**0.25
     before = np.r_[tables.phi, tables.psi]
-    expected = textbook_changes(tables.phi, tables.psi, tree, spoil(walks), tables.noise(walks))
-    tables.learn(walks, np.full(2, ALPHA, np.float32))
+    noise = np.split(tables.noise(walks.packed()), 2)
+    expected = textbook_changes(tables.phi, tables.psi, tree, spoil(walks), noise)
+    tables.learn(walks.packed(), np.full(2, ALPHA, np.float32))
     assert not tables.table[:, params.dimensions :].any()
     return np.r_[tables.phi, tables.psi] - before, expected
 
@@ -120,6 +123,35 @@ def test_many_workers_stay_bounded(shape, objective):
     embedding = dw.embed(dw.from_networkx(shape), objective=objective, workers=16, **settings)
     assert embedding.params.workers > 4
     assert np.linalg.norm(embedding.vectors, axis=1).max() < 50
+
+
+@pytest.mark.parametrize("objective", ["hierarchical", "negative"])
+@pytest.mark.parametrize("rate", RANGES["learning_rate"])
+@pytest.mark.parametrize(
+    "shape", [nx.path_graph(2), nx.complete_graph(6), lopsided(), nx.star_graph(1100)]
+)
+def test_no_learning_rate_gives_nan(shape, rate, objective):
+    passes = 1 + 1000 // len(shape)
+    settings = {"learning_rate": rate, "objective": objective, "walks_per_node": passes}
+    for more in ({"window": 40, "dimensions": 2}, {"dimensions": 32, "smoothing": 20, "p": 0.01}):
+        embedding = dw.embed(shape, **settings, **more)
+        assert np.isfinite(check_trainer_state(embedding).vectors).all()
+
+
+@pytest.mark.parametrize("objective", ["hierarchical", "negative"])
+@pytest.mark.parametrize("workers", [2, 5])
+def test_workers_together_make_the_changes_of_one(objective, workers):
+    graph = dw.from_networkx(nx.barabasi_albert_graph(1000, 2, seed=1))
+
+    def changes(count):
+        trainer = Trainer(graph, Params(objective=objective, dimensions=20, workers=count))
+        both = trainer.tables.table[:2000, :20]
+        both[:] = before = np.random.default_rng(0).uniform(-0.5, 0.5, both.shape).astype("f4")
+        for start in (0, 60):
+            assert trainer.learn(start, np.full(60, ALPHA / 10, np.float32))
+        return both - before
+
+    assert relative_gap(changes(workers), changes(1)) < 0.02
 
 
 def test_index_checks_cover_vector_loads():

@@ -22,11 +22,13 @@ def newcomers_f1(embedding, old, new):
     )
 
 
-@pytest.mark.parametrize("objective", ["hierarchical", "negative"])
-def test_a_reloaded_run_places_newcomers_and_leaves_the_rest(objective, tmp_path):
+@pytest.mark.parametrize(
+    "settings", [{}, {"objective": "negative"}, {"smoothing": 1}, {"preset": "fast", "q": 2}]
+)
+def test_a_reloaded_run_places_newcomers_and_leaves_the_rest(settings, tmp_path):
     digits = dw.load_sample("digits")
     old, new = hold_out(digits)
-    before = dw.embed(digits.subgraph(old), objective=objective, **QUICK)
+    before = dw.embed(digits.subgraph(old), **settings, **QUICK)
     before.save(tmp_path / "run.npz")
     after = dw.load_embedding(tmp_path / "run.npz").update(digits)
     assert after.nodes == digits.nodes
@@ -51,8 +53,9 @@ def barbell():
     return nx.barbell_graph(8, 0)
 
 
-def test_updates_can_follow_one_another(barbell):
-    embedding = dw.embed(dw.from_networkx(barbell), dimensions=8)
+@pytest.mark.parametrize("preset", ["paper", "fast"])
+def test_updates_can_follow_one_another(barbell, preset):
+    embedding = dw.embed(barbell, preset=preset, dimensions=8)
     for name, friends in (("a", [0, 1]), ("b", ["a", 2]), ("c", [14, 15])):
         barbell.add_edges_from((name, friend) for friend in friends)
         embedding = embedding.update(dw.from_networkx(barbell))
@@ -61,8 +64,9 @@ def test_updates_can_follow_one_another(barbell):
     assert not {node for node, _ in embedding.most_similar("c", 4)} & left
 
 
-def test_a_new_group_with_no_known_neighbours_is_trained_together(barbell):
-    embedding = dw.embed(dw.from_networkx(barbell), dimensions=8)
+@pytest.mark.parametrize("preset", ["paper", "fast"])
+def test_a_new_group_with_no_known_neighbours_is_trained_together(barbell, preset):
+    embedding = dw.embed(barbell, preset=preset, dimensions=8)
     grown = dw.from_networkx(nx.compose(barbell, nx.complete_graph("wxyz")))
     assert {node for node, _ in embedding.update(grown).most_similar("w", 3)} == set("xyz")
 
@@ -76,8 +80,9 @@ def test_a_node_that_gains_its_first_edge_is_placed(barbell):
     assert int(after.most_similar("late", 1)[0][0]) < 8
 
 
-def test_only_refining_moves_a_node_whose_edges_changed(barbell):
-    embedding = dw.embed(dw.from_networkx(barbell), dimensions=8)
+@pytest.mark.parametrize("preset", ["paper", "fast"])
+def test_only_refining_moves_a_node_whose_edges_changed(barbell, preset):
+    embedding = dw.embed(barbell, preset=preset, dimensions=8)
     barbell.remove_edges_from(list(barbell.edges(0)))
     barbell.add_edges_from((0, node) for node in range(9, 16))
     grown = dw.from_networkx(barbell)
@@ -103,3 +108,15 @@ def test_what_cannot_be_updated_says_why(barbell):
     looped = last.trainer_state | {"parent": np.full(32, 20, np.int32)}
     with pytest.raises(dw.InputError, match="damaged"):
         replace(last, trainer_state=looped).update(graph)
+
+
+@pytest.mark.parametrize("name", ["psi", "parent", "turn", "phi", "centre", "whitening"])
+def test_a_run_with_a_damaged_trainer_array_is_refused_at_load(barbell, name, tmp_path):
+    dw.embed(barbell, dimensions=8, smoothing=1).save(tmp_path / "run.npz")
+    with np.load(tmp_path / "run.npz") as file:
+        arrays = dict(file)
+    array = arrays.pop(f"trainer_{name}")
+    for damaged in ([], [array[1:]], [array * np.float32("nan")], [array + np.float32(1e30)]):
+        np.savez(tmp_path / "bad.npz", **arrays, **{f"trainer_{name}": a for a in damaged})
+        with pytest.raises(dw.InputError, match=f"'{name}' is (missing|damaged)"):
+            dw.load_embedding(tmp_path / "bad.npz")

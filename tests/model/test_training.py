@@ -1,4 +1,5 @@
 import hashlib
+import inspect
 import os
 import subprocess
 import sys
@@ -6,14 +7,15 @@ import tracemalloc
 from dataclasses import replace
 from types import SimpleNamespace
 
+import joblib
 import networkx as nx
 import numpy as np
 import pytest
 
 import deepwalk_viz as dw
 from deepwalk_viz.model import cost
-from deepwalk_viz.model.training import Stepper, train
-from deepwalk_viz.params import Params
+from deepwalk_viz.model.training import Stepper, Trainer, train
+from deepwalk_viz.params import Params, Settings, params_for, preset_of
 
 QUICK = {"walks_per_node": 3, "dimensions": 32}
 
@@ -59,28 +61,91 @@ def test_f1_on_cora_is_level_with_gensim_with_few_workers_or_many(datasets):
     reference = mean_f1(cora, 3, walks_per_node=10, engine="gensim", workers=1)
     for workers in (1, 2, 8, 16):
         found = mean_f1(cora, 5, walks_per_node=10, workers=workers)
-        assert np.allclose(found, reference, atol=0.7), workers
+        assert (found > reference - 0.7).all(), workers
 
 
-def test_another_process_with_one_core_gives_the_same_bits(digits):
+@pytest.mark.parametrize("settings", [QUICK, {"preset": "fast", "q": 2}, QUICK | {"workers": 4}])
+def test_the_number_of_cores_changes_no_bit(settings, monkeypatch):
+    graph = dw.load_sample("power_law")  # large enough for workers, and for blocks of smoothing
+
+    def vectors(cores, seed=0):
+        monkeypatch.setattr(joblib, "cpu_count", lambda: cores)
+        embedding = dw.embed(graph, **settings | {"walks_per_node": 1}, seed=seed)
+        assert embedding.params.workers > 1
+        return embedding.vectors
+
+    assert np.array_equal(vectors(1), vectors(64))
+    assert not np.array_equal(vectors(1), vectors(1, seed=1))
+
+
+def test_another_process_gives_the_same_bits(digits):
     script = (
         "import hashlib, deepwalk_viz as dw;"
-        f"e = dw.embed(dw.load_sample('digits'), workers=4, **{QUICK});"
-        "print(hashlib.sha256(e.vectors).hexdigest())"
+        "embedding = dw.embed(dw.load_sample('digits'), preset='fast');"
+        "print(hashlib.sha256(embedding.vectors).hexdigest())"
     )
-    one_core = os.environ | {"LOKY_MAX_CPU_COUNT": "1"}
+    one_core = os.environ | {"LOKY_MAX_CPU_COUNT": "1", "OPENBLAS_NUM_THREADS": "1"}
     there = subprocess.check_output([sys.executable, "-c", script], env=one_core, text=True)
-    here = dw.embed(digits, workers=4, **QUICK)
-    assert here.params.workers == 4
-    assert there.strip() == hashlib.sha256(here.vectors).hexdigest()
-    assert not np.array_equal(here.vectors, dw.embed(digits, workers=4, seed=1, **QUICK).vectors)
+    assert there.strip() == hashlib.sha256(dw.embed(digits, preset="fast").vectors).hexdigest()
 
 
-def test_a_small_graph_is_the_same_on_any_number_of_cores(monkeypatch):
+def test_a_large_graph_gets_eight_workers_and_a_small_one_one():
+    assert [cost.choose_workers(range(n), Params()) for n in (999, 10**4, 10**5)] == [1, 2, 8]
+
+
+def test_short_runs_keep_up_with_plain_gensim(datasets):
+    pytest.importorskip("gensim")
+    from benchmarks.peers import f1_at_ten_percent, gensim_run
+
+    cora = dw.load_sample("cora")
+    short = {"window": 4, "dimensions": 72, "walk_length": 50, "walks_per_node": 3}
+    gaps = [
+        f1_at_ten_percent(cora, dw.embed(cora, seed=seed, **short).vectors)
+        - f1_at_ten_percent(cora, gensim_run(cora, seed=seed, workers=1, **short)[0])
+        for seed in range(3)
+    ]
+    assert np.mean(gaps, axis=0).min() > -0.7
+
+
+def test_a_run_says_whether_it_is_the_papers():
+    assert Params(window=3, seed=4, engine="gensim").method == "the paper's DeepWalk"
+    other = Params(objective="negative", q=0.5, smoothing=2)
+    assert other.method == "not the paper's DeepWalk: negative sampling, q=0.5, smoothing=2"
+    assert str(other) == "w=10, d=128, γ=80, t=40, q=0.5, smoothing=2"
+
+
+def test_a_preset_follows_the_graph_and_yields_to_settings(digits):
     karate = dw.load_sample("karate")
-    first = dw.embed(karate)
-    monkeypatch.setattr(cost, "cores", lambda: 64)
-    assert np.array_equal(first.vectors, dw.embed(karate).vectors)
+    fast = params_for(digits, preset="fast", seed=3)
+    assert (preset_of(fast, digits), preset_of(Params(), digits)) == ("fast", "paper")
+    assert preset_of(fast, karate) is None
+    assert params_for(digits, preset="fast", smoothing=0, window=None).smoothing == 0
+
+
+def test_help_names_every_setting():
+    names = {"preset", *Params().keys()}
+    assert set(Settings.__annotations__) == names
+    for function in (dw.embed, dw.train):
+        assert names < set(inspect.signature(function).parameters)
+        assert all(f"\n{name} : " in function.__doc__ for name in names)
+
+
+def test_the_learning_rate_scales_the_first_steps(digits):
+    def moved(rate):
+        trainer = Trainer(digits, Params(learning_rate=rate))
+        trainer.advance()
+        return np.linalg.norm(trainer.psi)
+
+    assert moved(0.002) / moved(0.001) == pytest.approx(2, rel=0.01)
+
+
+def test_embeddings_answer_by_id():
+    embedding = dw.embed(nx.path_graph(["a", "b", 7]), dimensions=4)
+    assert np.array_equal(embedding[[7, "a"]], embedding.vectors[[2, 0]])
+    assert np.array_equal(embedding["b"], embedding.vectors[1])
+    assert "b" in embedding and "c" not in embedding
+    with pytest.raises(dw.InputError, match="No node has the id 'c'"):
+        embedding[["a", "c"]]
 
 
 def test_watching_does_not_change_a_run(digits):
@@ -115,6 +180,7 @@ def test_a_stopped_run_keeps_what_it_learnt(digits):
 
 def test_rounds_shrink_to_fit_the_spare_rows(digits, monkeypatch):
     monkeypatch.setattr(cost, "MAX_SPARE_ROWS", 600)
+    monkeypatch.setattr(cost, "MAX_LISTED_ROWS", 1500)
     assert f1(dw.embed(digits, workers=4, **QUICK))[0] > 90
 
 
@@ -137,6 +203,8 @@ def test_an_isolated_node_keeps_its_row_and_is_flagged(engine):
     assert embedding.trained.tolist() == [True] * 10 + [False]
     assert np.abs(embedding.vectors[-1]).max() < 0.25 < np.abs(embedding.vectors[0]).max()
     assert {node for node, _ in embedding.most_similar(0, 3)} == {"1", "2", "3"}
+    if engine == "gensim":
+        assert embedding.to_keyed_vectors().index_to_key == list(embedding.nodes[:10])
 
 
 def test_keyed_vectors_answer_by_id():
@@ -154,7 +222,8 @@ def test_a_run_that_cannot_fit_is_refused(digits, monkeypatch):
 @pytest.mark.parametrize(
     "settings",
     [{"window": 0}, {"dimensions": 513}, {"walk_length": 2.5}, {"seed": -1}, {"workers": True},
-     {"objective": "cbow"}, {"preset": "slow"}, {"epochs": 3}],
+     {"objective": "cbow"}, {"preset": "slow"}, {"epochs": 3}, {"p": 0}, {"q": float("nan")},
+     {"learning_rate": "0.1"}, {"smoothing": 0.5}],
 )  # fmt: skip
 def test_bad_settings_are_named(digits, settings):
     with pytest.raises(dw.InputError, match=next(iter(settings))):

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import deepwalk_viz as dw
-from deepwalk_viz.model.tree import depths, grow_tree, huffman_tree
-from deepwalk_viz.model.walks import Walker
+from deepwalk_viz.model.tree import arrange_leaves, depths, grow_tree, huffman_tree
+from deepwalk_viz.model.walks import Walker, step_chances
 from deepwalk_viz.params import Params
 
 
@@ -31,6 +31,73 @@ def test_steps_follow_the_transition_matrix(weighted):
     walks = dw.sample_walks(dw.from_adjacency(right), walks_per_node=100)
     assert fit_of_steps(walks, right) > 0.01
     assert fit_of_steps(walks, wrong) < 1e-9
+
+
+def node2vec_chances(weights, previous, current, p, q):
+    """Grover and Leskovec's definition, by the distance from the previous node."""
+    bias = np.where(weights[previous] > 0, 1, 1 / q)
+    bias[previous] = 1 / p
+    return weights[current] * bias / (weights[current] @ bias)
+
+
+def fit_of_biased_steps(walks, weights, p, q):
+    triples = np.lib.stride_tricks.sliding_window_view(walks, 3, axis=1).reshape(-1, 3)
+    counts = np.zeros((len(weights),) * 3)
+    np.add.at(counts, tuple(triples[triples[:, 2] >= 0].T), 1)
+    statistic = freedom = 0
+    for previous, current in zip(*counts.sum(axis=2).nonzero(), strict=True):
+        seen = counts[previous, current]
+        expected = seen.sum() * node2vec_chances(weights, previous, current, p, q)
+        assert not seen[expected == 0].any()
+        statistic += ((seen - expected)[expected > 5] ** 2 / expected[expected > 5]).sum()
+        statistic += max(0, seen[expected <= 5].sum() - 20 * (expected <= 5).sum()) ** 2
+        freedom += max(0, (expected > 5).sum() - 1)
+    return stats.chi2.sf(statistic, freedom)
+
+
+@pytest.mark.parametrize(
+    "p, q", [(0.25, 4), (4, 0.25), (0.1, 0.5), (2, 1), (1000, 1000), (0.05, 20)]
+)
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_biased_steps_have_node2vecs_exact_chances(p, q, directed, weighted):
+    random = np.random.default_rng(1)
+    weights = (random.random((12, 12)) < 0.45) * (random.uniform(1, 5, (12, 12)) if weighted else 1)
+    weights = (
+        weights * (1 - np.eye(12)) if directed else np.triu(weights, 1) + np.triu(weights, 1).T
+    )
+    weights[11] *= not directed  # a dead end
+    graph = dw.from_adjacency(weights, directed=directed)
+    walks = dw.sample_walks(graph, 600, 20, p=p, q=q)
+    assert fit_of_biased_steps(walks, weights, p, q) > 0.001
+    assert fit_of_biased_steps(dw.sample_walks(graph, 600, 20), weights, p, q) < 1e-9
+    for previous, current in zip(*weights[:, :11].nonzero(), strict=True):
+        rows, chances = step_chances(graph, previous, current, p, q)
+        assert chances == pytest.approx(node2vec_chances(weights, previous, current, p, q)[rows])
+
+
+def test_one_long_sequence_does_not_pad_the_others():
+    text = "a b c\nc d\n" * 50 + " ".join(f"n{i % 7}" for i in range(1000)) + "\n"
+    walker = Walker(dw.read_graph(text, format="sequences"), Params(walks_per_node=2))
+    packed, padded = walker.packed(30, 202), walker.between(30, 202)
+    assert np.array_equal(packed.nodes, padded.nodes[padded.nodes >= 0])
+    assert np.array_equal(packed.radii, padded.radii[padded.nodes >= 0])
+    assert np.array_equal(np.diff(packed.bounds), (padded.nodes >= 0).sum(axis=1))
+
+
+def test_arranged_leaves_keep_their_depths_and_lie_beside_their_neighbours():
+    graph = dw.from_networkx(nx.connected_caveman_graph(60, 10))
+    walker = Walker(graph, Params())
+    plain = huffman_tree(walker.visits() * np.random.default_rng(0).uniform(1, 1.2, 600))
+    arranged = arrange_leaves(plain, walker.first_visits())
+
+    def siblings_in_one_cave(tree):
+        order = np.argsort(tree.parent[:600])
+        return np.mean(order[1:] // 10 == order[:-1] // 10)
+
+    assert np.array_equal(depths(plain.parent), depths(arranged.parent))
+    assert len({tuple(arranged.path(leaf)) for leaf in range(600)}) == 600
+    assert siblings_in_one_cave(plain) < 0.1 < 0.5 < siblings_in_one_cave(arranged)
 
 
 def test_each_pass_starts_once_from_every_node_in_a_new_order():

@@ -52,6 +52,7 @@ STRIDE = 32  # a row's width is a multiple of this
 LINE = 16  # floats in a cache line
 MAX_DEPTH = 64  # a Huffman path any longer would need counts 10^13 times apart
 MAX_PAIRS = 24  # more than this are taken in several steps, since one long step would overshoot
+MAX_STEP = 1.21  # likewise for α times the pairs, which matters only at a high learning rate
 SATURATED = 6.0  # as in word2vec, a classifier this sure is left alone
 AHEAD = 11  # a node's row is prefetched this many positions before it is the centre
 
@@ -111,31 +112,34 @@ def make_scratch(width: int, walk_length: int, top: np.ndarray, top_paths: np.nd
 def train_walks(
     table: np.ndarray,
     layout: Layout,
-    walks: np.ndarray,  # walks x t
-    radii: np.ndarray,  # walks x t
-    noise: np.ndarray,  # walks x t x any number of classifiers that should say no
+    nodes: np.ndarray,  # the walks, end to end; -1 after a dead end
+    radii: np.ndarray,  # the window's radius at each of those positions
+    bounds: np.ndarray,  # where each walk starts, and the last one ends
+    noise: np.ndarray,  # positions x any number of classifiers that should say no
     rates: np.ndarray,  # α for each walk
     first: int,  # only positions `first` to `last` of each walk are trained on
     last: int,
     s: Scratch,
 ) -> None:
-    for i in range(len(walks)):
-        walk, alpha = walks[i], rates[i]
-        length = _list_paths(layout, walk, noise[i], s)
+    for i in range(len(bounds) - 1):
+        start, alpha = bounds[i], rates[i]
+        max_pairs = max(1, min(MAX_PAIRS, int(MAX_STEP / alpha)))
+        walk = nodes[start : bounds[i + 1]]
+        length = _list_paths(layout, walk, noise[start:], s)
         if len(s.top):
-            _count_top(radii[i], length, s)
+            _count_top(radii[start:], length, s)
         for centre in range(first, min(last, length)):
             for k in range(0, s.width, LINE):
                 prefetch(table, layout.offset[u(walk[min(centre + AHEAD, length - 1)])] + k)
-            low, end = _window(centre, radii[i, centre], length)
-            for piece in range(low, end, MAX_PAIRS):
-                count = _list_nodes(layout, walk, piece, centre, min(piece + MAX_PAIRS, end), s)
+            low, end = _window(centre, radii[start + centre], length)
+            for piece in range(low, end, max_pairs):
+                count = _list_nodes(layout, walk, piece, centre, min(piece + max_pairs, end), s)
                 if count:
                     _predict_centre(table, centre, count, alpha, s)
             if len(s.top) and centre % 2 == 0:
                 for c in range(2):  # past the walk's end the counts are zero
                     s.phis[c] = layout.offset[walk[min(centre + c, length - 1)]]
-                _train_top(table, centre, alpha, s)
+                _train_top(table, centre, alpha, max_pairs, s)
 
 
 @inlined
@@ -227,10 +231,10 @@ def _step_on_path(
 
 
 @inlined
-def _train_top(table: np.ndarray, first: int, alpha: float, s: Scratch) -> None:
+def _train_top(table: np.ndarray, first: int, alpha: float, max_pairs: int, s: Scratch) -> None:
     """Train the two listed nodes, which stand at `first` and after it, on the top of the tree."""
     pairs = s.top_counts[first * COUNTS] + s.top_counts[(first + 1) * COUNTS]  # at the root
-    pieces = 1 + int(pairs) // (2 * MAX_PAIRS)
+    pieces = 1 + int(pairs) // (2 * max_pairs)
     for _ in range(pieces):
         for p in range(0, TOP, TILE):
             for c in range(2):

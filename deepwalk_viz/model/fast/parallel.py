@@ -1,8 +1,12 @@
-"""How several workers train at once and still give the same bits every time.
+"""How several workers train at once and still give the same bits on any number of threads.
 
-In a round, each worker takes some walks. A row that only one worker touches is trained where it
-lies. A row that several touch is copied for each, and afterwards their changes are combined in
-a fixed order. So no two threads write to one place, and memory follows the size of a round.
+Each worker takes a share of a round's walks. A round has three stages, and no thread starts one
+before all have finished the last:
+
+1. Each worker samples its walks, and lists the rows of the table that they will touch.
+2. Each copies the rows that another worker also listed, and trains: on its copies of those, and
+   on all its other rows where they lie. So no two threads write to one row.
+3. The changes to each copied row are combined, in the order of the workers.
 """
 
 from collections.abc import Callable
@@ -14,12 +18,23 @@ import numpy as np
 from deepwalk_viz.cores import cores
 from deepwalk_viz.model import cost
 from deepwalk_viz.model.compiled import inlined, kernel
-from deepwalk_viz.model.fast.kernel import LINE, Layout, train_walks
+from deepwalk_viz.model.fast.kernel import LINE, Layout
 from deepwalk_viz.model.fast.simd import LANES, fma, load, prefetch, registers, store, total
-from deepwalk_viz.model.fast.tables import EVERY_POSITION, Tables
-from deepwalk_viz.model.walks import Walker, Walks
+from deepwalk_viz.model.fast.tables import Tables
+from deepwalk_viz.model.walks import PackedWalks, Walker
 
 CURVATURE = 0.015  # of one pair's loss, per unit of |Φ|²; chosen by F1 on real graphs
+
+
+class Lists(NamedTuple):
+    """Each worker's list of rows in this round. The kernel knows a row by its place in the list."""
+
+    row: np.ndarray  # workers x places: the row of the table
+    link: np.ndarray  # workers x places, as in `Layout`
+    offset: np.ndarray  # workers x places: of the row itself, or of the worker's copy
+    to_combine: np.ndarray  # workers x places: the copied rows that fall to this worker
+    # rows x workers: `base` + the place. `base` grows with each round, so nothing need be cleared.
+    place: np.ndarray
 
 
 class Workers:
@@ -27,58 +42,74 @@ class Workers:
 
     def __init__(self, tables: Tables, walker: Walker, workers: int) -> None:
         self._tables, self._walker, self._workers = tables, walker, workers
-        rows = len(tables.links)
-        uses = 1 + min(rows * workers, 4 * cost.MAX_SPARE_ROWS)
-        self._plan = make_plan(rows, uses, workers)
+        shape = workers, cost.rows_per_worker(len(tables.phi), workers)
+        self._base, self._lists = (
+            0,
+            Lists(
+                row=np.zeros(shape, np.int32),
+                link=np.zeros(shape, np.int32),
+                offset=np.zeros(shape, np.int64),
+                to_combine=np.zeros(shape, np.int32),
+                place=np.zeros((len(tables.links), workers), np.int32),
+            ),
+        )
         pairs = tables.tree.traffic(tables.visits) * min(walker.params.window + 1, walker.length)
         self._curvature = CURVATURE * pairs / walker.per_pass  # for each walk
         visited = np.cumsum(tables.visits)
         self._typical = np.searchsorted(visited, np.linspace(0, visited[-1], 64, endpoint=False))
         self._threads = min(workers, cores())
         self._scratch = [tables.make_scratch() for _ in range(self._threads)]
+        self._repeats = np.zeros((self._threads, shape[1]), np.uint32)
         self._pool = ThreadPoolExecutor(self._threads)
 
     def learn(self, start: int, rates: np.ndarray) -> bool:
         """Train on a walk for each of `rates`. False, with nothing done, if they are too many."""
-        tables, plan, table = self._tables, self._plan, self._tables.table.ravel()
-        bounds = len(rates) * np.arange(self._workers + 1) // self._workers
+        tables, lists, table = self._tables, self._lists, self._tables.table.ravel()
+        places, base = lists.row.shape[1], self._next_base()
+        bounds = [len(rates) * worker // self._workers for worker in range(self._workers + 1)]
 
-        def sample(worker: int) -> tuple[np.ndarray, Walks, np.ndarray]:
-            walks = self._walker.between(*start + bounds[worker : worker + 2])
-            return tables.top.copy(), walks, tables.noise(walks)
+        def sample(worker: int) -> tuple[int, np.ndarray, PackedWalks, np.ndarray]:
+            walks = self._walker.packed(start + bounds[worker], start + bounds[worker + 1])
+            top, noise = tables.top.copy(), tables.noise(walks)
+            needs = top, walks.nodes, noise.ravel()
+            return list_rows(lists, base, worker, tables.links, needs), top, walks, noise
 
-        def train(worker: int) -> None:
-            (top, walks, noise), scratch = shares[worker], self._scratch[worker % self._threads]
-            scratch.top[:] = plan.layout.offset[top]
-            copy_shared(plan, table, tables.width, worker)
-            own_rates, last = rates[bounds[worker] :], len(EVERY_POSITION)
-            train_walks(
-                table, plan.layout, walks.nodes, walks.radii, noise, own_rates, 0, last, scratch
-            )
+        def train(worker: int) -> int:
+            (count, top, walks, noise), thread = shares[worker], worker % self._threads
+            spare = len(tables.links) + worker * places
+            mine = copy_shared(lists, base, worker, count, table, tables.width, spare)
+            layout = Layout(lists.offset[worker], lists.link[worker], self._repeats[thread])
+            self._scratch[thread].top[:] = layout.offset[top]
+            tables.train(layout, walks, noise, rates[bounds[worker] :], self._scratch[thread])
+            return mine
 
-        def merge(part: int) -> None:
-            combine(plan, table, tables.width, self._curvature, step_size, part, self._threads)
+        def merge(worker: int) -> None:
+            rows = lists.to_combine[worker, : to_combine[worker]]
+            combine(lists, base, rows, table, tables.width, self._curvature, step_size)
 
-        shares = self._on_threads(sample, self._workers)
-        for worker, (top, walks, noise) in enumerate(shares):
-            needs = top, walks.nodes.ravel(), noise.ravel()
-            if not claim(plan, tables.links, worker, needs):
-                return False
-        if not place(plan, tables.width, len(tables.links), len(tables.table)):
+        shares = self._for_each_worker(sample)
+        if any(count == places for count, *_ in shares):
             return False
         square_length = float(np.square(tables.phi[self._typical]).sum()) / len(self._typical)
         step_size = square_length * float(rates.sum()) / self._workers
-        self._on_threads(train, self._workers)
-        self._on_threads(merge, self._threads)
+        to_combine = self._for_each_worker(train)
+        self._for_each_worker(merge)
         return True
 
-    def _on_threads(self, task: Callable[[int], Any], count: int) -> list[Any]:
-        """Run task(0) to task(count - 1). This thread takes a part too, which saves a wake-up."""
-        results = [None] * count
+    def _next_base(self) -> int:
+        places = self._lists.row.shape[1]
+        if self._base + 2 * places > np.iinfo(np.int32).max:
+            self._base = self._lists.place[:] = 0
+        self._base += places
+        return self._base
+
+    def _for_each_worker(self, task: Callable[[int], Any]) -> list[Any]:
+        """Run a stage. This thread takes a part too, which saves waking another."""
+        results = [None] * self._workers
 
         def run(thread: int) -> None:
-            for i in range(thread, count, self._threads):
-                results[i] = task(i)
+            for worker in range(thread, self._workers, self._threads):
+                results[worker] = task(worker)
 
         others = [self._pool.submit(run, thread) for thread in range(1, self._threads)]
         run(0)
@@ -87,94 +118,87 @@ class Workers:
         return results
 
 
-class Plan(NamedTuple):
-    """A numbered list of (worker, row) uses, each worker's in one stretch."""
-
-    layout: Layout  # what the kernel sees; it knows a row by the number of its use
-    origin: np.ndarray  # the row in the model
-    earlier: np.ndarray  # the previous worker's use of the same row, or -1
-    reused: np.ndarray  # does a later worker use the row too?
-    bounds: np.ndarray  # where each worker's stretch starts, and the last one ends
-    latest: np.ndarray  # for each row in the model, its latest use; stale entries are harmless
-
-
-def make_plan(model_rows: int, uses: int, workers: int) -> Plan:
-    layout = Layout(*(np.zeros(uses, kind) for kind in (np.int64, np.int32, np.uint32)))
-    origin, earlier = np.zeros((2, uses), np.int32)
-    bounds, latest = np.zeros(workers + 1, np.int64), np.zeros(model_rows, np.int32)
-    return Plan(layout, origin, earlier, np.zeros(uses, np.bool_), bounds, latest)
-
-
 @kernel
-def claim(plan: Plan, links: np.ndarray, worker: int, needs: tuple[np.ndarray, ...]) -> bool:
-    """List a worker's uses of the rows it needs and all above them. False if the plan is full.
+def list_rows(
+    lists: Lists, base: int, worker: int, links: np.ndarray, needs: tuple[np.ndarray, ...]
+) -> int:
+    """List the rows in `needs` and all above them in the tree, and return how many they are.
 
-    Each row in `needs` is replaced by the number of its use.
+    Each row in `needs` is replaced by its place. A full list may have left rows out.
     """
-    first = plan.bounds[worker + 1] = plan.bounds[worker]
+    count, workers, link = 0, lists.place.shape[1], lists.link[worker]
     for needed in needs:
         for i in range(len(needed)):
-            prefetch(plan.latest, max(0, needed[min(i + 16, len(needed) - 1)]))
+            ahead = max(0, needed[min(i + 16, len(needed) - 1)])
+            prefetch(lists.place, ahead * workers + worker)
+            prefetch(links, ahead)
             if needed[i] >= 0:
-                needed[i] = _use_of(plan, links, worker, needed[i])
-    use = first
-    while use < plan.bounds[worker + 1]:  # breadth first, so that parents can be prefetched
-        ahead = max(0, plan.layout.link[min(use + 16, plan.bounds[worker + 1] - 1)] >> 1)
-        prefetch(plan.latest, ahead)
+                needed[i], count = _place_of(lists, base, worker, links, needed[i], count)
+    place = 0
+    while place < count:  # breadth first, so that parents can be prefetched
+        ahead = max(0, link[min(place + 16, count - 1)] >> 1)
+        prefetch(lists.place, ahead * workers + worker)
         prefetch(links, ahead)
-        link = plan.layout.link[use]
-        if link >= 0:
-            plan.layout.link[use] = 2 * _use_of(plan, links, worker, link >> 1) + (link & 1)
-        use += 1
-    return use < len(plan.origin)
-
-
-@inlined
-def _use_of(plan: Plan, links: np.ndarray, worker: int, row: int) -> int:
-    """The number of this worker's use of a row, which is added to the list if it is new."""
-    use, count = plan.latest[row], plan.bounds[worker + 1]
-    known = use < count and plan.origin[use] == row
-    if (known and use >= plan.bounds[worker]) or count == len(plan.origin):
-        return use
-    if known:
-        plan.reused[use] = True
-    plan.origin[count], plan.earlier[count] = row, use if known else -1
-    plan.reused[count], plan.layout.link[count] = False, links[row]
-    plan.latest[row], plan.bounds[worker + 1] = count, count + 1
+        if link[place] >= 0:
+            parent, count = _place_of(lists, base, worker, links, link[place] >> 1, count)
+            link[place] = 2 * parent + (link[place] & 1)
+        place += 1
     return count
 
 
-@kernel
-def place(plan: Plan, width: int, spare: int, end: int) -> bool:
-    """Give each shared use a spare row, from `spare` to `end`. False if they run out."""
-    for use in range(plan.bounds[-1]):
-        shared = plan.reused[use] or plan.earlier[use] >= 0
-        plan.layout.offset[use] = width * (spare if shared else plan.origin[use])
-        spare += shared
-    return spare <= end
+@inlined
+def _place_of(
+    lists: Lists, base: int, worker: int, links: np.ndarray, row: int, count: int
+) -> tuple[int, int]:
+    """A row's place in a list of `count`, to which it is added if new; and the new count."""
+    place = lists.place[row, worker] - base
+    if place >= 0 or count == lists.row.shape[1]:
+        return max(0, place), count
+    lists.place[row, worker] = base + count
+    lists.row[worker, count], lists.link[worker, count] = row, links[row]
+    return count, count + 1
 
 
 @kernel
-def copy_shared(plan: Plan, table: np.ndarray, width: int, worker: int) -> None:
-    """Fill one worker's copies."""
-    for use in range(plan.bounds[worker], plan.bounds[worker + 1]):
-        if plan.reused[use] or plan.earlier[use] >= 0:
-            row, copy = width * plan.origin[use], plan.layout.offset[use]
+def copy_shared(
+    lists: Lists, base: int, worker: int, count: int, table: np.ndarray, width: int, spare: int
+) -> int:
+    """Copy a worker's shared rows to row `spare` onwards. Returns how many it is to combine."""
+    rows, offsets, workers = lists.row[worker], lists.offset[worker], lists.place.shape[1]
+    mine = 0
+    for place in range(count):
+        prefetch(lists.place, rows[min(place + 16, count - 1)] * workers)
+        row, users, before = rows[place], 0, 0
+        for other in range(workers):
+            uses = lists.place[row, other] >= base
+            users, before = users + uses, before + (uses & (other < worker))
+        offsets[place] = width * (spare if users > 1 else row)
+        if users > 1:
+            spare += 1
+            if row % users == before:  # one of the users, and each as often as another
+                lists.to_combine[worker, mine], mine = row, mine + 1
+    for place in range(count):
+        ahead = min(place + 8, count - 1)
+        if offsets[ahead] != width * rows[ahead]:
+            _prefetch_row(table, width * rows[ahead], width)
+        original, copy = width * rows[place], offsets[place]
+        if copy != original:
             for k in range(0, width, LANES):
-                store(table, copy + k, load(table, row + k))
+                store(table, copy + k, load(table, original + k))
+    return mine
 
 
 @kernel
 def combine(
-    plan: Plan,
+    lists: Lists,
+    base: int,
+    rows: np.ndarray,
     table: np.ndarray,
     width: int,
     curvature: np.ndarray,
     step_size: float,
-    part: int,
-    parts: int,
 ) -> None:
-    """Add the changes to one part of the shared rows back into the model.
+    """Add the workers' changes to these rows back into the table.
 
     The plain sum is right unless the workers all made the same correction, as they do at the
     root; then the mean is. Two tests each say how much of the sum is safe, and the higher wins:
@@ -183,28 +207,43 @@ def combine(
       h = `curvature` * `step_size`. Taking turns, k workers would move it 1 - exp(-kh).
     - Changes at right angles do not repeat each other (as in Adasum, Maleki et al. 2021).
     """
-    for last in range(plan.bounds[1], plan.bounds[-1]):
-        if plan.earlier[last] < 0 or plan.reused[last] or (last >> 8) % parts != part:
-            continue
-        ahead = min(last + 4, plan.bounds[-1] - 1)
-        if plan.earlier[ahead] >= 0:
-            for k in range(0, width, LINE):
-                prefetch(table, width * plan.origin[ahead] + k)
-                prefetch(table, plan.layout.offset[plan.earlier[ahead]] + k)
-        row, change = width * plan.origin[last], plan.layout.offset[last]  # summed in the last copy
-        squares, use, users = registers(), last, 0
-        while use >= 0:
+    workers = lists.place.shape[1]
+    for i in range(len(rows)):
+        prefetch(lists.place, rows[min(i + 8, len(rows) - 1)] * workers)
+        ahead = rows[min(i + 2, len(rows) - 1)]
+        prefetch(curvature, ahead)
+        _prefetch_row(table, width * ahead, width)
+        for worker in range(workers):
+            if lists.place[ahead, worker] >= base:
+                _prefetch_row(table, lists.offset[worker, lists.place[ahead, worker] - base], width)
+
+        original, change, users, squares = width * rows[i], 0, 0, registers()
+        for worker in range(workers):
+            if lists.place[rows[i], worker] < base:
+                continue
+            copy = lists.offset[worker, lists.place[rows[i], worker] - base]
+            change = change if users else copy  # the changes are summed in the first copy
+            squares[1] = squares[2]  # which stays zero
             for k in range(0, width, LANES):
-                step = load(table, plan.layout.offset[use] + k) - load(table, row + k)
-                so_far = step if use == last else step + load(table, change + k)
+                step = load(table, copy + k) - load(table, original + k)
+                so_far = step + load(table, change + k) if users else step
                 store(table, change + k, so_far)
-                squares[0] = fma(step, step, squares[0])
-                if plan.earlier[use] < 0:
-                    squares[1] = fma(so_far, so_far, squares[1])
-            use, users = plan.earlier[use], users + 1
+                squares[0], squares[1] = (
+                    fma(step, step, squares[0]),
+                    fma(so_far, so_far, squares[1]),
+                )
+            users += 1
         apart, together = total(squares[0]), total(squares[1])
-        h = curvature[plan.origin[last]] * step_size + 1e-9
-        in_turns = np.expm1(-users * h) / np.expm1(-h) / users
-        scale = max(in_turns, min(1.0, apart / (together + 1e-30)) ** 2)
+        alone, in_turns = np.exp(-curvature[rows[i]] * step_size), 0.0
+        for _ in range(users):  # (1 - exp(-kh)) / (1 - exp(-h)), as a geometric series
+            in_turns = 1 + alone * in_turns
+        scale = max(in_turns / users, min(1.0, apart / (together + 1e-30)) ** 2)
         for k in range(0, width, LANES):
-            store(table, row + k, fma(load(table, change + k), scale, load(table, row + k)))
+            moved = fma(load(table, change + k), scale, load(table, original + k))
+            store(table, original + k, moved)
+
+
+@inlined
+def _prefetch_row(table: np.ndarray, offset: int, width: int) -> None:
+    for k in range(0, width, LINE):
+        prefetch(table, offset + k)

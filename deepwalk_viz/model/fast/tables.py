@@ -7,7 +7,7 @@ import numpy as np
 from deepwalk_viz.model.fast import kernel
 from deepwalk_viz.model.fast.kernel import COUNTS, STRIDE, TOP
 from deepwalk_viz.model.tree import Tree
-from deepwalk_viz.model.walks import Walks, draw_noise
+from deepwalk_viz.model.walks import PackedWalks, draw_noise
 from deepwalk_viz.params import RANGES, Params
 
 NOISE_NODES = 3  # for negative sampling, shared by a window; with the centre they fill a tile
@@ -48,24 +48,35 @@ class Tables:
         top = self.width * self.top.astype(np.int64)
         return kernel.make_scratch(self.width, len(EVERY_POSITION), top, self._top_paths)
 
-    def noise(self, walks: Walks) -> np.ndarray:
+    def noise(self, walks: PackedWalks) -> np.ndarray:
         """The classifiers that should say no at each position; none for hierarchical softmax."""
         each = NOISE_NODES if len(self._unigrams) else 0
-        noise = draw_noise(walks.keys, walks.nodes.shape[1] * each, self._unigrams)
-        return noise.reshape(*walks.nodes.shape, each)
+        return draw_noise(walks.keys, walks.bounds, each, self._unigrams)
 
-    def learn(self, walks: Walks, rates: np.ndarray, places: range = EVERY_POSITION) -> None:
+    def learn(self, walks: PackedWalks, rates: np.ndarray, places: range = EVERY_POSITION) -> None:
         """Train on these walks, on one thread."""
+        self.train(self._layout, walks, self.noise(walks), rates, self._scratch, places)
+
+    def train(
+        self,
+        layout: kernel.Layout,
+        walks: PackedWalks,
+        noise: np.ndarray,
+        rates: np.ndarray,
+        scratch: kernel.Scratch,
+        places: range = EVERY_POSITION,
+    ) -> None:
         kernel.train_walks(
             self.table.ravel(),
-            self._layout,
-            walks.nodes,
-            walks.radii,
-            self.noise(walks),
-            rates,
+            layout,
+            nodes=walks.nodes,
+            radii=walks.radii,
+            bounds=walks.bounds,
+            noise=noise,
+            rates=rates,
             first=places.start,
             last=places.stop,
-            s=self._scratch,
+            s=scratch,
         )
 
 
