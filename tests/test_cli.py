@@ -265,6 +265,14 @@ def test_predictions_list_those_in_no_edge(saved):
     assert {"id", *table} <= set(dw.predict(saved))
 
 
+def test_no_store_reaches_the_app(monkeypatch):
+    monkeypatch.setenv("DEEPWALK_VIZ_STORE", "somewhere")
+    monkeypatch.setattr(
+        "deepwalk_viz.ui.server.serve", lambda *_: print(os.environ["DEEPWALK_VIZ_STORE"])
+    )
+    assert (run().stdout, run("--no-store").stdout) == ("somewhere\n", "off\n")
+
+
 def test_update_places_the_newcomers(saved):
     Path("new.csv").write_text("Ada,0\nAda,1\n")
     run("update", "run.npz", "new.csv", "-o", "grown.npz")

@@ -31,7 +31,6 @@ from deepwalk_viz.cli.output import (
     save_embedding,
     saved_first,
     say,
-    say_doubts,
     say_report,
     say_run,
 )
@@ -134,7 +133,6 @@ def update(
 
     before = open_run(run)
     graph = dw.add_edges(before.graph, edges, **reading_keywords(**options))
-    say_doubts(graph.report, known=before.graph.report.doubts)
     say_report(graph.report)
     check_format(format_of(output), graph, updated=True)
     after = before.update(graph, refine=refine)
@@ -148,7 +146,7 @@ def update(
 def predict(output: Path, graph: str, **options: Any) -> None:
     """Guess the missing classes, and say how far to trust them.
 
-    GRAPH may be a saved run. Its vectors are then used, unless you give training settings.
+    GRAPH may be a saved run. Its vectors are then used, unless a flag calls for training.
     """
     from deepwalk_viz.evaluation.predictions import trust
     from deepwalk_viz.evaluation.scoring import require_classes
@@ -157,7 +155,8 @@ def predict(output: Path, graph: str, **options: Any) -> None:
     from deepwalk_viz.report import count as counted
 
     settings = take_settings(options)
-    if is_saved_run(graph) and not settings:
+    same_edges = all("label" in name for name in reading_keywords(**options))
+    if is_saved_run(graph) and same_edges and not settings:
         embedding = open_run(graph, **options)
     else:
         source = read(graph, **options)

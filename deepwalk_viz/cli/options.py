@@ -1,6 +1,7 @@
 """The flags that several commands share, and the inputs that they open."""
 
 import os
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 import click
 
 import deepwalk_viz as dw
-from deepwalk_viz.cli.output import InputFile, OutputFile, say_doubts
+from deepwalk_viz.cli.output import InputFile, OutputFile
 from deepwalk_viz.io.options import GRAPH_FORMATS, LABEL_FORMATS, SPELLINGS
 from deepwalk_viz.params import CHOICES, NUMBERS, PRESETS, Params, params_for
 
@@ -150,9 +151,7 @@ def reading_keywords(
 
 
 def read(graph: str, **options: Any) -> "dw.Graph":
-    result = dw.read_graph(graph, **reading_keywords(**options))
-    say_doubts(result.report)
-    return result
+    return dw.read_graph(graph, **reading_keywords(**options))
 
 
 def is_saved_run(name: str) -> bool:
@@ -173,7 +172,8 @@ def open_run(run: str, **options: Any) -> "dw.Embedding":
         )
     embedding = dw.load_embedding(run)
     if not reading_keywords(**options):
-        say_doubts(embedding.graph.report)
+        for doubt in embedding.graph.report.doubts:
+            warnings.warn(dw.ReadingWarning(doubt), stacklevel=1)
         return embedding
     graph = replace(read(run, **options), title=embedding.graph.title)
     return replace(embedding, graph=graph)

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -68,8 +69,8 @@ class Command(click.Command):
                     "Choose another name for the output."
                 )
         with clean_termination(), warnings.catch_warnings():
-            warnings.simplefilter("ignore", ReadingWarning)  # `say_doubts` words them with flags
-            warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}", err=True)
+            warnings.simplefilter("always", ReadingWarning)
+            warnings.showwarning = partial(_say_warning, set())
             return super().invoke(ctx)
 
 
@@ -153,9 +154,12 @@ def flag(hint: Hint) -> str:
     return " or ".join(map(spelt, hint.values[:6])) + more or f"--{name}"
 
 
-def say_doubts(report: "Report", known: tuple[str, ...] = ()) -> None:
-    for doubt in (doubt for doubt in report.doubts if doubt not in known):
-        say("Warning: " + doubt.worded(flag).replace("\n", r"\n"), err=True)
+def _say_warning(told: set[str], warning: Warning, *_: object, **__: object) -> None:
+    """Each warning once, on one line. A doubt names the flags that would settle it."""
+    text = warning.args[0].worded(flag) if isinstance(warning, ReadingWarning) else str(warning)
+    if str(warning) not in told:
+        told.add(str(warning))
+        say("Warning: " + " ".join(text.splitlines()), err=True)
 
 
 def say_report(report: "Report") -> None:

@@ -248,6 +248,18 @@ def test_a_failed_write_leaves_the_old_file(save, tmp_path, monkeypatch):
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
 
 
+def test_a_failed_projector_save_changes_neither_file(save, tmp_path, monkeypatch):
+    def fill_the_disk(table, file):
+        raise OSError(28, "No space left on device")
+
+    for name in ("out.tsv", "out.metadata.tsv"):
+        (tmp_path / name).write_text("old")
+    monkeypatch.setattr(writers, "write_projector_metadata", fill_the_disk)
+    with pytest.raises(InputError, match="No space left"):
+        save("out.tsv")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old", "old"]
+
+
 @pytest.mark.parametrize(("name", "message"), [("out.xyz", r"\.csv"), ("no/out.csv", "not exist")])
 def test_a_bad_destination(name, message, save):
     with pytest.raises(InputError, match=message):
