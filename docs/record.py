@@ -13,36 +13,29 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
-import deepwalk_viz as dw
 from benchmarks.server import running_app
 
-FRAMES, FRAME_MS, SIZE = 64, 125, (1024, 576)
-STEPS = 15  # of one walk, which is what fits in the film
+FRAMES, FRAME_MS, SIZE = 44, 170, (992, 480)
+CROP = (20, 110, 1260, 710)  # from the sliders down, which leaves out the run's time
 PATIENCE_MS = 900_000
 expect.set_options(timeout=PATIENCE_MS)
 
-flights = dw.load_sample("flights")
-assert flights.labels
-walks = dw.sample_walks(flights, walks_per_node=1)[:100, :STEPS]
-regions = [len(set(flights.labels.matrix[walk].indices)) for walk in walks]
-
 with running_app(DEEPWALK_VIZ_STORE="off") as server, sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1280, "height": 720}, color_scheme="dark")
+    page = browser.new_page(
+        viewport={"width": 1280, "height": 720}, color_scheme="dark", reduced_motion="reduce"
+    )
     page.set_default_timeout(PATIENCE_MS)
     page.clock.install()
     page.goto(f"{server.url}/?sample=flights")
     player, scatter = page.locator(".dw-player"), page.locator(".dw-scatter")
-    player.get_by_role("button", name="Pause").click()
     expect(page.get_by_text("Trained", exact=True)).to_be_visible()
     expect(scatter.locator(".status")).to_have_text("UMAP · 100% trained")
     expect(scatter).to_have_attribute("data-frames", re.compile(r"2\d"))  # the whole timeline
     expect(scatter).to_have_attribute("data-moving", "false")
 
     page.clock.pause_at(time.time() + 3600)
-    furthest = regions.index(max(regions))  # of the first walks, the one that sees most regions
-    for _ in range(furthest - int(player.get_attribute("data-walk") or 0)):
-        player.get_by_role("button", name="Next walk").dispatch_event("click")
+    page.emulate_media(reduced_motion="no-preference")  # until now the player has stood still
     player.get_by_role("button", name="Play").dispatch_event("click")
     scatter.get_by_role("button", name="Replay").dispatch_event("click")
     page.mouse.move(0, 0)
@@ -51,8 +44,8 @@ with running_app(DEEPWALK_VIZ_STORE="off") as server, sync_playwright() as playw
         page.clock.run_for(FRAME_MS)
         shots.append(Image.open(io.BytesIO(page.screenshot())))
 
-frames = [shot.convert("RGB").resize(SIZE, Image.Resampling.LANCZOS) for shot in shots]
-palette = frames[-1].quantize(128, Image.Quantize.FASTOCTREE)
+frames = [shot.convert("RGB").crop(CROP).resize(SIZE, Image.Resampling.LANCZOS) for shot in shots]
+palette = frames[-1].quantize(96, Image.Quantize.FASTOCTREE)
 first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
 durations = [FRAME_MS] * (FRAMES - 1) + [2_000]
 target = Path(__file__).with_name("playground.gif")

@@ -65,6 +65,7 @@ def walk_player_data(
         "scene": scene,
         "walks": add_part(parts, {"list": shown}),
         "first": first,
+        "opening": _furthest(walks.nodes, whole) if whole and whole.space == "globe" else 0,
         "total": walker.total,
         "start": None if start is None else {"row": start, "name": graph.display_names[start]},
         "window": params.window,
@@ -83,6 +84,13 @@ def _scene(graph: Graph, drawing: layout.Drawing, color: Labels | Scale | None) 
         "edges": pack(drawing.edges, "u2"),
         "degrees": pack(graph.degrees[drawing.rows], "i4"),
     }
+
+
+def _furthest(walks: np.ndarray, drawing: layout.Drawing) -> int:
+    """The walk to play first on a map: that whose first steps see the most cells of a grid."""
+    cells = (drawing.positions // (np.ptp(drawing.positions, axis=0).max() / 8)) @ [1, 100]
+    seen = [len(set(cells[walk[walk >= 0]])) for walk in walks[:_BATCH, :16]]
+    return int(np.argmax(seen)) if seen else 0
 
 
 def _chances(graph: Graph, params: Params, walk: np.ndarray, drawn: np.ndarray) -> Data:

@@ -145,6 +145,15 @@ def test_flights_are_drawn_whole_where_the_airports_are():
     assert (x[2] - x[1], y[2]) == pytest.approx((73.3, 51.5), abs=0.1)
 
 
+def test_a_map_opens_on_a_walk_that_travels():
+    graph = dw.load_sample("flights")
+    data = walk_player_data(graph, Params())
+    walks = [nodes[:16] for nodes, _ in walks_in(data)]
+    regions = [len(set(graph.labels.matrix[nodes].indices)) for nodes in walks]
+    assert regions[data["opening"]] >= 3 > np.median(regions)
+    assert walk_player_data(dw.load_sample("karate"), Params())["opening"] == 0
+
+
 @pytest.mark.parametrize("east", [[178, -179, -172], [178, 181, 188], ["178", "-179", "-172"]])
 def test_a_region_across_the_date_line_stays_in_one_piece(east):
     drawing = layout.whole_drawing(placed(nx.path_graph(3), Lon=east, LAT=[-18, -16, -14]))

@@ -118,7 +118,9 @@ def walks() -> None:
 def embedding() -> None:
     here = state.workspace()
     live, job = here.live or LiveRun(here.graph, here.params), here.runs.training
-    hint = "Training…" if job and not job.done else "Drawing…" if live.run else "No vectors yet."
+    hint = "Drawing…" if live.run else "No vectors yet."
+    if job and (job.error or not job.done):
+        hint = "No picture." if job.error else "Training…"
     heading("Embedding", views.embedding_caption(live))
     with st.container(key="panel-embedding"):
         components.scatter(views.embedding_data(live, hint, _colours()))

@@ -260,7 +260,8 @@ export function drawWalk(stage, picture, nodes, [opens, closes], position, trave
 
 // The chance of each next step, as the width of its edge.
 export function drawChances({ context, em }, picture, from, { nodes, chances, kinds }) {
-  const widest = clamp(chances[0] * 2.5, 0.14, picture.dense ? 0.3 : 0.6) * em;
+  const widest =
+    clamp(chances[0] * 2.5, nodes.length > 60 ? 0.07 : 0.14, picture.dense ? 0.3 : 0.6) * em;
   for (let i = nodes.length - 1; i >= 0; i--)
     strokeRoutes(context, [route(picture, from, nodes[i])], {
       strokeStyle: STEP_KINDS[kinds[i]].color,

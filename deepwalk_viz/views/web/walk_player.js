@@ -111,7 +111,7 @@ export const mount = mounter((emit) => {
     if (nextBatch !== batch) {
       if (!continues) visits = new Map();
       batch = nextBatch;
-      showWalk(0);
+      showWalk(continues || next.start ? 0 : next.opening);
     }
     setPlaying(playing);
   }
