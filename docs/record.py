@@ -1,7 +1,7 @@
 """Record the README's animation from the real app: `python -m docs.record`.
 
 The run finishes first. The page's clock is then stopped and moved on by hand for each frame, so a
-busy machine gives the same film as a quiet one.
+busy machine gives as smooth a film as a quiet one.
 """
 
 import io
@@ -45,8 +45,9 @@ with running_app(DEEPWALK_VIZ_STORE="off") as server, sync_playwright() as playw
         shots.append(Image.open(io.BytesIO(page.screenshot())))
 
 frames = [shot.convert("RGB").crop(CROP).resize(SIZE, Image.Resampling.LANCZOS) for shot in shots]
-palette = frames[-1].quantize(96, Image.Quantize.FASTOCTREE)
+frames.insert(0, frames.pop())  # a viewer that does not animate shows the finished picture
+palette = frames[0].quantize(96, Image.Quantize.FASTOCTREE)
 first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-durations = [FRAME_MS] * (FRAMES - 1) + [2_000]
+durations = [2_000] + [FRAME_MS] * (FRAMES - 1)
 target = Path(__file__).with_name("playground.gif")
 first.save(target, save_all=True, append_images=rest, duration=durations, loop=0, optimize=True)
