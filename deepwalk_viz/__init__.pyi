@@ -22,10 +22,10 @@ from .explore.projection import project as project
 from .explore.suggestions import suggest_links as suggest_links
 from .explore.transformer import DeepWalk as DeepWalk
 from .graph import Graph as Graph
-from .io.components import largest_component as largest_component
 from .io.convert import from_adjacency as from_adjacency
 from .io.convert import from_networkx as from_networkx
-from .io.growing import add_edges as add_edges
+from .io.edit import add_edges as add_edges
+from .io.edit import largest_component as largest_component
 from .io.labels import label_by as label_by
 from .io.read import read_graph as read_graph
 from .io.samples import load_sample as load_sample

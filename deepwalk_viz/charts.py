@@ -13,7 +13,6 @@ from deepwalk_viz.explore.comparison import Comparison
 from deepwalk_viz.explore.projection import project
 from deepwalk_viz.explore.surroundings import surroundings
 from deepwalk_viz.graph import Graph, check_graph
-from deepwalk_viz.io.components import component_of
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.views import explore_figures, graph_figures, score_figures
 from deepwalk_viz.views.score_figures import link_bars as link_bars
@@ -66,7 +65,7 @@ def components(graph: Graph) -> Figure:
     >>> dw.charts.components(graph).data[0].x
     (34,)
     """
-    return graph_figures.component_sizes(np.bincount(component_of(check_graph(graph))))
+    return graph_figures.component_sizes(np.bincount(check_graph(graph).components))
 
 
 def class_balance(graph: Graph) -> Figure:

@@ -1,11 +1,8 @@
 """What users are told when their input is wrong, or could mean two things."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
-
-KEYWORD_HINT = re.compile(r" \((\w+)=(\S*)\)(?=\.)")
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from scipy import sparse
 from deepwalk_viz.display import facts_html
 from deepwalk_viz.errors import InputError, expect
 from deepwalk_viz.labels import Labels
-from deepwalk_viz.report import Report
+from deepwalk_viz.report import Report, count
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -81,7 +81,9 @@ class Graph:
         return len(self.nodes)
 
     def __repr__(self) -> str:
-        return f"<Graph {self.title!r}: {len(self):,} nodes, {self.edge_count:,} edges>"
+        return (
+            f"<Graph {self.title!r}: {count(len(self), 'node')}, {count(self.edge_count, 'edge')}>"
+        )
 
     def _repr_html_(self) -> str:
         kinds = ["directed" if self.directed else "undirected"] + ["weighted"] * self.weighted

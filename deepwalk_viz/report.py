@@ -60,9 +60,6 @@ class LabelReport:
         named = [label or None for label in labels.values()]
         return pd.DataFrame({"id": list(labels), "label": named}, dtype="str")
 
-    def noting(self, *notes: str) -> "LabelReport":
-        return replace(self, notes=(*self.notes, *notes))
-
     def sentences(self) -> list[str]:
         if not self.classes:
             return ["The nodes have no classes.", *self.notes]
@@ -113,6 +110,8 @@ class Report:
     nodes: int = 0
     edges: int = 0
     isolated: int = 0
+    dead_ends: int = 0  # nodes that edges lead to but not from
+    sides: tuple[tuple[str, int], ...] = ()  # each kind of node in a two-mode graph, and how many
     declared_directed: bool | None = None
     directed: bool = False
     weighted: bool = False
@@ -120,8 +119,11 @@ class Report:
     notes: tuple[str, ...] = ()
     doubts: tuple[Doubt, ...] = ()  # what only the user can settle
 
-    def noting(self, *notes: str) -> "Report":
-        return replace(self, notes=(*self.notes, *notes))
+    def noting(self, *remarks: str) -> "Report":
+        """With more notes and doubts, told apart by their type."""
+        doubts = (remark for remark in remarks if isinstance(remark, Doubt))
+        notes = (remark for remark in remarks if not isinstance(remark, Doubt))
+        return replace(self, notes=(*self.notes, *notes), doubts=(*self.doubts, *doubts))
 
     def sections(self) -> dict[str, list[str]]:
         """The report in plain sentences, by topic."""
@@ -133,6 +135,8 @@ class Report:
         size = f"{count(self.nodes, 'node')} and {count(self.edges, 'edge')}."
         if self.isolated:
             size += f" {count(self.isolated, 'node is', 'nodes are')} isolated (without edges)."
+        if self.sides:
+            size += f" It is two-mode: {' and '.join(f'{n:,} {side!r}' for side, n in self.sides)}."
         sections: dict[str, list[str]] = {
             "Graph": [f"Read {self.source} as {self.format}.", size],
             "Rows": _account(count(self.rows, "row"), fates, self.skipped),
@@ -154,6 +158,12 @@ class Report:
         }[self.declared_directed]
         used = "directed, as you asked" if self.directed else "undirected, as in the paper"
         lines.append(f"{declared}; edges are {used}.")
+        if self.dead_ends:
+            lines.append(
+                f"{count(self.dead_ends, 'node is a dead end', 'nodes are dead ends')} "
+                f"({self.dead_ends / self.nodes:.0%}), which no edge leaves. Walks stop there, and "
+                "short walks make a worse embedding. Undirected edges would avoid that."
+            )
         origin = f", from {self.weight_column!r}" if self.weight_column else ""
         lines.append(f"Weights are used{origin}." if self.weighted else "No weights are used.")
         if self.unused:

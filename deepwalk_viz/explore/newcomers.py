@@ -14,7 +14,6 @@ from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.evaluation.scoring import Split, can_score, classify, guess
 from deepwalk_viz.explore.neighbours import nearest, unit_vectors
 from deepwalk_viz.graph import Graph, sample_rows
-from deepwalk_viz.io.components import component_of
 from deepwalk_viz.model.update import grow
 
 MAX_FOLLOWED, ANCHORS = 2_000, 5
@@ -69,7 +68,7 @@ def describe_newcomers(embedding: Embedding, grown: Embedding) -> pd.DataFrame:
     graph, rows = grown.graph, sample_rows(grown.newcomers, MAX_FOLLOWED)
     old = graph.index.get_indexer(embedding.graph.index[embedding.trained])
     places, _ = nearest(unit_vectors(grown, old), unit_vectors(grown, rows), 1)
-    component = component_of(graph)
+    component = graph.components
     table = pd.DataFrame({"edges": graph.degrees[rows], "nearest": old[places[:, 0]]}, index=rows)
     table["joined"] = np.isin(component[rows], component[old])
     labels = graph.labels

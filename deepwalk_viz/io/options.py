@@ -1,15 +1,18 @@
-"""The choices that a user can make in place of the readers' own."""
+"""What a user can tell the reader, and how much input it accepts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
-from deepwalk_viz.errors import InputError
+from deepwalk_viz.errors import Hint, InputError
+from deepwalk_viz.params import one_of
 
 # The name that `format=` takes, and the words that the report uses.
-FORMATS = {
+GRAPH_FORMATS = {
     "edges": "an edge list",
     "adjacency_list": "an adjacency list",
     "matrix": "an adjacency matrix",
     "two_mode_matrix": "a two-mode matrix",
+    "edge_index": "a row of sources and a row of targets",
     "sif": "Cytoscape SIF",
     "sequences": "sequences, one a line",
     "matrix_market": "Matrix Market",
@@ -21,24 +24,32 @@ FORMATS = {
     "mat": "a MATLAB file",
     "npz": "a NumPy file",
 }
-GRAPH_FORMATS = FORMATS
-DELIMITERS = {",": "Commas", ";": "Semicolons", "\t": "Tabs", " ": "Spaces", "|": "Bars"}
 LABEL_FORMATS = {
     "table": "a table",
     "node_per_line": "a node and its classes on each line",
     "class_per_line": "the members of one class on each line",
 }
-
 SPELLINGS = {
     "classes": "tidy the classes",
     "ids": "tidy ids and classes",
     "exact": "exactly as written",
 }
+DELIMITERS = {",": "Commas", ";": "Semicolons", "\t": "Tabs", " ": "Spaces", "|": "Bars"}
+
+# The paper's graphs have up to 1.1M nodes and 5.9M edges.
+MAX_INPUT = {
+    "bytes": 500_000_000,
+    "bytes when unpacked": 500_000_000,
+    "nodes": 10_000_000,
+    "lines": 50_000_000,
+    "cells": 150_000_000,
+    "files": 10_000,
+}
 
 
 @dataclass(frozen=True)
 class Options:
-    """None leaves the choice to the reader."""
+    """The keywords of `read_graph`. None leaves the choice to the reader."""
 
     format: str | None = None
     header: bool | None = None
@@ -46,25 +57,45 @@ class Options:
     encoding: str | None = None
     source_column: str | None = None
     target_column: str | None = None
-    weight_column: str | bool | None = None  # False: use no weights
-    member: str | None = None  # a file in an archive, a sheet or a variable
+    weight_column: str | bool | None = None
+    member: str | None = None
     spelling: str | None = None
     two_mode: bool | None = None
+    label_column: str | bool | None = None
+    label_format: str | None = None
+    label_member: str | None = None
+    label_side: str | None = None
+    split_labels: bool | None = None
+    directed: bool | None = None
+
+    @classmethod
+    def among(cls, arguments: dict[str, Any]) -> "Options":
+        """The options among a function's arguments, checked."""
+        given = {field.name: arguments.get(field.name) for field in fields(cls)}
+        tables = {"format": GRAPH_FORMATS, "label_format": LABEL_FORMATS, "spelling": SPELLINGS}
+        for keyword, choices in tables.items():
+            if given[keyword] is not None:
+                one_of(keyword, given[keyword], choices)
+        mark = given["delimiter"] = "\t" if given["delimiter"] == r"\t" else given["delimiter"]
+        if mark not in (None, "::") and (len(mark) != 1 or mark in '"\r\n'):
+            raise InputError(f"delimiter must be one character, such as ';', not {mark!r}.")
+        return cls(**given)
 
 
-@dataclass(frozen=True)
-class LabelOptions:
-    column: str | bool | None = None  # False: use no labels
-    layout: str | None = None
-    member: str | None = None
-    encoding: str | None = None
-    exact: bool = False  # take every spelling as it is
+def format_hint(*formats: str) -> Hint:
+    return Hint("format", formats, tuple(f"Read as {GRAPH_FORMATS[name]}" for name in formats))
 
 
-def position_of(name: object, names: list[str], what: str = "column") -> int:
-    """Find a name that the user gave, forgiving its case."""
+def position_of(name: object, names: list[str], what: str, keyword: str) -> int:
+    """Find a name that the user gave for `keyword`, forgiving its case."""
     for spell in (str, lambda text: str(text).strip().casefold()):
         if spell(name) in (spellings := [spell(other) for other in names]):
             return spellings.index(spell(name))
-    choices = f"Choose from {', '.join(map(repr, names[:30]))}." if names else "There are none."
-    raise InputError(f"There is no {what} {name!r}. {choices}")
+    if not names:
+        raise InputError(f"There is no {what} {name!r}, nor any other.")
+    raise InputError(f"There is no {what} {name!r}. Choose one.", Hint(keyword, tuple(names[:200])))
+
+
+def check_limit(amount: int, unit: str) -> None:
+    if amount > MAX_INPUT[unit]:
+        raise InputError(f"It is past the limit of {MAX_INPUT[unit]:,} {unit}. Use a part of it.")

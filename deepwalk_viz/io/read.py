@@ -1,24 +1,41 @@
-"""From a user's files to a graph."""
+"""From a user's files to a graph, in three stages that the data passes once each.
 
-import warnings
+1. `unpack` opens the source into files and sheets, and `members` chooses among them.
+2. `formats` reads a format that declares itself; `table` finds the roles of a table's cells.
+3. `build` turns those records into a graph and its report, and `labels` adds the classes.
+
+Where only one reading fits, it is taken. Where one is much the likelier, it is taken with a doubt
+in the report. Otherwise an InputError asks.
+"""
+
+from collections.abc import Iterable, Mapping, Sized
 from dataclasses import asdict, replace
 from io import BytesIO
 from os import PathLike
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from deepwalk_viz.errors import InputError, ReadingWarning
+from deepwalk_viz.errors import Doubt, InputError
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.io import saved_run as archive
-from deepwalk_viz.io.classes import typed, untyped, with_names
-from deepwalk_viz.io.formats.recognition import list_part
-from deepwalk_viz.io.label_sources import with_labels_from, with_own_labels
-from deepwalk_viz.io.listing import build_graph, merge_spellings
-from deepwalk_viz.io.options import FORMATS, LABEL_FORMATS, SPELLINGS, LabelOptions, Options
-from deepwalk_viz.io.parts import Part, graph_part, open_parts
-from deepwalk_viz.io.unpack import PASTED, name_of, naming
-from deepwalk_viz.params import one_of
+from deepwalk_viz.io import saved_run
+from deepwalk_viz.io.build import Records, build_graph
+from deepwalk_viz.io.formats import read_member
+from deepwalk_viz.io.formats.node_link import Network
+from deepwalk_viz.io.labels.classes import warn_of
+from deepwalk_viz.io.members import (
+    edge_member,
+    with_declared_nodes,
+    with_labels_from,
+    with_own_labels,
+)
+from deepwalk_viz.io.options import Options, format_hint
+from deepwalk_viz.io.table.cells import as_text, table_from_frame, table_from_lists
+from deepwalk_viz.io.table.header import named_ends
+from deepwalk_viz.io.table.layout import read_table
+from deepwalk_viz.io.unpack import PASTED, Member, name_of, naming, open_members
 
 
 def read_graph(
@@ -38,70 +55,138 @@ def read_graph(
     member: str | None = None,
     label_format: str | None = None,
     label_member: str | None = None,
+    label_side: str | None = None,
+    split_labels: bool | None = None,
     spelling: str | None = None,
 ) -> Graph:
     """Read a graph, and its nodes' classes from `labels` or from an attribute.
 
-    `source` and `labels` are each a path, an open file, a DataFrame or text of several lines.
-    The keywords overrule what would be worked out; False for `weight_column` or `label_column`
-    means none. `graph.report` says how the input was understood and what became of every row.
+    A keyword that is None is worked out. If the input could mean two things, you get a
+    `ReadingWarning` or an `InputError` that names the keyword to give.
 
+    Parameters
+    ----------
+    source : path, file, str, DataFrame, list or array
+        A file in any of the formats, text of several lines, pairs or an array of edges, or lists
+        of nodes with ``format="sequences"``.
+    labels : path, file, str, DataFrame, Series or dict, optional
+        The nodes' ids and classes, and any other attributes.
+    label_column : str or False, optional
+        The column or attribute with the classes; False for none.
+    directed : bool, default False
+        Walk edges only from source to target.
+    two_mode : bool, optional
+        Whether the two end columns are different kinds of node, so that user 7 is not film 7.
+    format : str, optional
+        Such as "edges", "adjacency_list", "matrix", "sequences", "graphml" or "pajek".
+    header : bool, optional
+        Whether the first row names the columns.
+    delimiter, encoding : str, optional
+        A delimiter of " " means any run of spaces and tabs.
+    source_column, target_column : str, optional
+        An edge's ends. Columns without a name are "column 1", "column 2" and so on.
+    weight_column : str or False, optional
+        The weights; False for none.
+    member, label_member : str, optional
+        The file in an archive, the sheet or the variable with the edges, and with the labels.
+    label_format : {"table", "node_per_line", "class_per_line"}, optional
+    label_side : str, optional
+        The side of a two-mode graph that the labels are about.
+    split_labels : bool, optional
+        Whether a cell such as "a, b" holds several classes.
+    spelling : {"classes", "ids", "exact"}, optional
+        Where letter case, spare spaces and placeholders such as "n/a" are tidied.
+
+    Returns
+    -------
+    Graph
+        Its `report` says how the input was understood and what became of every row.
+
+    Examples
+    --------
     >>> read_graph("from,to\\nAnn,Bob\\nBob,007\\n").nodes
     ('Ann', 'Bob', '007')
+    >>> read_graph([(1, 2), (2, 3)], labels={1: "x", 3: "y"}).labels.classes
+    ('x', 'y')
     """
-    for keyword, value, choices in (
-        ("format", format, FORMATS),
-        ("label_format", label_format, LABEL_FORMATS),
-        ("spelling", spelling, SPELLINGS),
-    ):
-        if value is not None:
-            one_of(keyword, value, choices)
-    delimiter = "\t" if delimiter == r"\t" else delimiter
-    if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
-        raise InputError(f"delimiter must be one character, such as ';', not {delimiter!r}.")
-    options = Options(
-        format,
-        header,
-        delimiter,
-        encoding,
-        source_column,
-        target_column,
-        weight_column,
-        member,
-        spelling,
-        two_mode,
-    )
-    of_labels = LabelOptions(
-        label_column, label_format, label_member, encoding, spelling == "exact"
-    )
-    name = name_of(source)
-    with naming(name):
-        parts = open_parts(source.set_axis(source.index.map(str)) if _is_square(source) else source)
-        part = graph_part(parts, member)
-        graph = _read_part(part, options, directed)
-        others = [other for other in parts if other is not part]
-        report = replace(graph.report, source=f"{part.name} in {name}" if others else name)
-        if others:
-            report = report.noting(f"It also holds {', '.join(o.name for o in others[:12])}.")
-            report = replace(report, members=(part.name, *(other.name for other in others)))
-        graph = replace(graph, title=name, report=report)
+    options = Options.among(locals() | {"directed": directed or None})
+    with naming(name_of(source)):
+        found, others = read_records(source, options)
+        graph = found if isinstance(found, Graph) else build_graph(found, options)
+        graph = replace(graph, title=name_of(source))
         if labels is None:
-            graph = with_own_labels(graph, others, of_labels)
+            graph = with_own_labels(graph, others, options)
     if labels is not None:
-        with naming(name_of(labels)):
-            graph = with_labels_from(graph, labels, of_labels)
-    told = asdict(options) | {
-        "source": _file_name(source),
-        "labels": None if labels is None else _file_name(labels),
-        "label_column": label_column,
-        "label_format": label_format,
-        "label_member": label_member,
-        "directed": directed or None,
-    }
-    given = tuple((key, value) for key, value in told.items() if value is not None)
-    for doubt in graph.report.doubts:
-        warnings.warn(ReadingWarning(doubt), stacklevel=2)
-    return typed(replace(graph, report=replace(graph.report, options=given)))
+        graph = with_labels_from(graph, labels, options)
+    files = {"source": _file_name(source), "labels": None if labels is None else _file_name(labels)}
+    told: Any = tuple(item for item in (asdict(options) | files).items() if item[1] is not None)
+    warn_of(graph.report.doubts)
+    return replace(graph, report=replace(graph.report, options=told))
+
+
+def read_records(source: Any, options: Options) -> tuple[Records | Graph, list[Member]]:
+    """The first two stages: the records, or a saved run's graph; and the members not read."""
+    name = name_of(source)
+    is_object = isinstance(source, str | bytes | dict | pd.DataFrame) or sparse.issparse(source)
+    if isinstance(source, Iterable) and not (
+        is_object or hasattr(source, "read") or hasattr(source, "adj")
+    ):
+        records = _listed_records(source, options)
+        return replace(records, report=replace(records.report, source=name)), []
+    if isinstance(source, pd.DataFrame) and len(source) > 3 and source.index.equals(source.columns):
+        source = source.set_axis(source.index.map(str))  # a matrix, whose rows have names
+    members = open_members(source)
+    chosen = edge_member(members, options.member)
+    if isinstance(chosen.content, bytes) and saved_run.holds_run(chosen.content):
+        graph = saved_run.load_run(BytesIO(chosen.content)).graph
+        return replace(graph, report=replace(graph.report, source=name, doubts=())), []
+    others = [member for member in members if member is not chosen]
+    records = with_declared_nodes(read_member(chosen, options), others)
+    report = replace(records.report, source=f"{chosen.name} in {name}" if others else name)
+    if others:
+        report = report.noting(f"It also holds {', '.join(other.name for other in others[:12])}.")
+        report = replace(report, members=(chosen.name, *(other.name for other in others)))
+    return replace(records, report=report), others
+
+
+def _listed_records(source: Any, options: Options) -> Records:
+    """Pairs, triples, an array of edges, or sequences."""
+    if hasattr(source, "__array__") and getattr(source, "ndim", 1) == 2:
+        array = np.asarray(source)
+        if (
+            options.format in (None, "edge_index")
+            and len(array) == 2
+            and (array.shape[1] > 3 or options.format)
+        ):
+            array, options = array.T, replace(options, format="edges")
+        frame = pd.DataFrame(array).rename(columns=lambda _: "")
+        table = replace(table_from_frame(frame), header=None)
+        return read_table(table, replace(options, header=bool(options.header)))
+    rows = list(source)
+    if not all(isinstance(row, Sized) and not isinstance(row, str | Mapping) for row in rows):
+        raise InputError("Each item must be a pair of nodes, or a list of them.")
+    widths, remarks = set(map(len, rows)), []
+    if widths == {3} and all(
+        isinstance(row[2], Mapping) for row in rows
+    ):  # networkx's edges(data=True)
+        sources, targets = ([as_text(row[end]) for row in rows] for end in (0, 1))
+        return Network([], [], sources, targets, [row[2] for row in rows]).records(
+            "edges", None, options.weight_column
+        )
+    if (
+        options.format is None
+        and widths
+        and (max(widths) > 3 or min(widths) < 2 or len(widths) > 1)
+    ):
+        question = "Its items are not all pairs, so they were read as sequences. Is that right?"
+        remarks.append(Doubt(question, format_hint("sequences", "edges", "adjacency_list")))
+        options = replace(options, format="sequences")
+    table = table_from_lists(rows)
+    header = options.header or (
+        len(table) > 0 and options.header is None and bool(named_ends(table.sample[0], sure=True))
+    )
+    records = read_table(table, replace(options, header=header, format=options.format or "edges"))
+    return replace(records, report=records.report.noting(*remarks))
 
 
 def _file_name(source: Any) -> str | bool:
@@ -110,19 +195,3 @@ def _file_name(source: Any) -> str | bool:
     return (
         name != PASTED and (isinstance(source, str | PathLike) or hasattr(source, "read")) and name
     )
-
-
-def _is_square(source: Any) -> bool:
-    return (
-        isinstance(source, pd.DataFrame) and len(source) > 3 and source.index.equals(source.columns)
-    )
-
-
-def _read_part(part: Part, options: Options, directed: bool) -> Graph:
-    if isinstance(part.content, bytes) and archive.holds_run(part.content):
-        return untyped(archive.load_run(BytesIO(part.content)).graph)
-    listing = list_part(part, options)
-    graph = build_graph(
-        merge_spellings(listing) if options.spelling == "ids" else listing, directed
-    )
-    return graph if graph.attributes is None else with_names(graph, graph.attributes)

@@ -3,7 +3,7 @@
 import json
 import os
 import zipfile
-from dataclasses import asdict, replace
+from dataclasses import asdict, is_dataclass, replace
 from io import BytesIO
 from typing import IO, Any
 
@@ -12,11 +12,12 @@ import pandas as pd
 from scipy import sparse
 
 from deepwalk_viz.embedding import Embedding, check_trainer_state
-from deepwalk_viz.errors import Doubt, InputError
+from deepwalk_viz.errors import Doubt, Hint, InputError
+from deepwalk_viz.files import atomic_write
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.io.atomic import atomic_write
-from deepwalk_viz.io.classes import typed
-from deepwalk_viz.io.limits import check_limit
+from deepwalk_viz.io.build import counted
+from deepwalk_viz.io.options import check_limit
+from deepwalk_viz.io.table.numbers import typed_frame
 from deepwalk_viz.io.unpack import name_of, naming, parsing
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.params import Params
@@ -26,31 +27,34 @@ VERSION = 2  # version 1 lacks p, q, learning_rate and smoothing; it ran at thei
 _DESCRIPTION = "deepwalk_viz"
 
 
-def save_run(run: Embedding, destination: str | os.PathLike[str] | IO[bytes]) -> None:
+def save_run(embedding: Embedding, destination: str | os.PathLike[str] | IO[bytes]) -> None:
     if isinstance(destination, str | os.PathLike):
         with atomic_write(destination) as file:
-            return save_run(run, file)
-    graph = run.graph
+            return save_run(embedding, file)
+    graph, facts = embedding.graph, embedding.graph.attributes
     description = {
         "version": VERSION,
-        "params": asdict(run.params),
-        "walks_done": int(run.walks_done),
-        "walks_total": int(run.walks_total),
-        "seconds": float(run.seconds),
+        "params": asdict(embedding.params),
+        "walks_done": int(embedding.walks_done),
+        "walks_total": int(embedding.walks_total),
+        "seconds": float(embedding.seconds),
         "title": graph.title,
         "directed": bool(graph.directed),
         "nodes": graph.nodes,
         "names": graph.names,
         "classes": graph.labels and graph.labels.classes,
-        "attributes": None if graph.attributes is None else graph.attributes.to_dict("list"),
-        "report": asdict(graph.report),
+        "attributes": None if facts is None else facts.to_dict("list"),
+        "attribute_types": None if facts is None else [str(kind) for kind in facts.dtypes],
+        "report": graph.report,
+        "hints": [doubt.hint for doubt in graph.report.doubts],
+        "doubts": [doubt.message for doubt in graph.report.doubts],
         "sides": graph.sides,
         "unprefixed": graph.unprefixed,
     }
     arrays: dict[str, Any] = {
-        _DESCRIPTION: np.frombuffer(json.dumps(description, default=str).encode(), np.uint8),
-        "vectors": run.vectors,
-        "trained": run.trained,
+        _DESCRIPTION: np.frombuffer(json.dumps(description, default=_plain).encode(), np.uint8),
+        "vectors": embedding.vectors,
+        "trained": embedding.trained,
         "adjacency_data": graph.adjacency.data,
         "adjacency_indices": graph.adjacency.indices,
         "adjacency_indptr": graph.adjacency.indptr,
@@ -60,9 +64,13 @@ def save_run(run: Embedding, destination: str | os.PathLike[str] | IO[bytes]) ->
         arrays |= {"labels_indices": matrix.indices, "labels_indptr": matrix.indptr}
     if graph.sequences is not None:
         arrays["sequences"] = graph.sequences
-    arrays |= {f"trainer_{name}": array for name, array in run.trainer_state.items()}
+    arrays |= {f"trainer_{name}": array for name, array in embedding.trainer_state.items()}
     np.savez(destination, allow_pickle=False, **arrays)
     return None
+
+
+def _plain(value: object) -> object:
+    return vars(value) if is_dataclass(value) else str(value)
 
 
 def holds_run(data: bytes) -> bool:
@@ -129,25 +137,46 @@ def _graph(facts: dict[str, Any], arrays: dict[str, np.ndarray]) -> Graph:
         labels = Labels(tuple(classes), members)
     if sequences is not None and not -1 <= sequences.min() <= sequences.max() < size:
         raise ValueError("its sequences do not fit its graph")
+    texts = {key: tuple(facts.get(key) or ()) or None for key in ("names", "sides", "unprefixed")}
+    if any(len(each) != size for each in texts.values() if each):
+        raise ValueError("its names do not fit its graph")
+    hints = [hint and _restore(Hint, hint) for hint in facts.get("hints", ())]
+    doubts = tuple(map(Doubt, facts.get("doubts", ()), hints))
     graph = Graph(
         nodes=tuple(facts["nodes"]),
         adjacency=matrix("adjacency", arrays["adjacency_data"], size),
         directed=facts["directed"],
         labels=labels,
         title=facts["title"],
-        names=facts["names"] and tuple(facts["names"]),
-        attributes=facts["attributes"] and pd.DataFrame(facts["attributes"]),
+        names=texts["names"],
         sequences=sequences,
-        report=replace(report, doubts=tuple(map(Doubt, report.doubts))),
-        sides=tuple(facts.get("sides") or ()) or None,
-        unprefixed=tuple(facts.get("unprefixed") or ()) or None,
+        report=replace(report, doubts=doubts or tuple(map(Doubt, report.doubts))),
+        sides=texts["sides"],
+        unprefixed=texts["unprefixed"],
     )
-    return typed(graph)
+    if facts["attributes"]:
+        table = pd.DataFrame(facts["attributes"], graph.index.rename("id"))
+        kinds = dict(zip(table, facts.get("attribute_types") or (), strict=False))
+        graph = replace(graph, attributes=table.astype(kinds))
+    return _from_version_1(graph) if facts["version"] == 1 else graph
+
+
+def _from_version_1(graph: Graph) -> Graph:
+    """Its attributes were all text, and one called "mode" held a two-mode graph's sides."""
+    if (table := graph.attributes) is not None:
+        graph = replace(graph, attributes=typed_frame(table).set_axis(table.index))
+        if "mode" in table and set(table["mode"]) == {"left", "right"}:
+            sides = tuple(table["mode"].tolist())
+            own = tuple(map(str.removeprefix, graph.nodes, (f"{side}:" for side in sides)))
+            graph = replace(graph, sides=sides, unprefixed=None if own == graph.nodes else own)
+    return counted(graph) if graph.report.format else graph
 
 
 def _restore(kind: Any, value: Any) -> Any:
     """Undo JSON: lists become tuples again, and objects the parts of a report."""
     if isinstance(value, list):
+        if not value or (isinstance(value[0], str) and not isinstance(value[-1], list | dict)):
+            return tuple(value)
         return tuple(_restore(Tally, item) for item in value)
     if isinstance(value, dict):
         known = value.keys() & kind.__dataclass_fields__.keys()

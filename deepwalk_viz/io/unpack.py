@@ -1,4 +1,4 @@
-"""From a path, an upload or pasted text to the files inside it."""
+"""The first stage of reading: from a path, an upload or pasted text to its files and sheets."""
 
 import bz2
 import gzip
@@ -12,30 +12,40 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path, PurePosixPath
+from types import SimpleNamespace
 from typing import Any
 
 import chardet
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from deepwalk_viz.errors import InputError
-from deepwalk_viz.io.limits import LIMITS, check_limit
+from deepwalk_viz.errors import Hint, InputError
+from deepwalk_viz.io.options import MAX_INPUT, check_limit, position_of
+from deepwalk_viz.io.table.cells import Table, table_from_frame, table_from_lists
 
 PASTED = "pasted text"
-ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-ENCODINGS += ["cp1252", "gb18030"]  # more code pages, and a few accents pass for Cyrillic
 
-_STREAMS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ": lzma}
-_STREAMS |= {b"BZh%d1AY" % level: bz2 for level in range(1, 9)}
+_STREAMS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"\xfd7zXZ": lzma}
+_STREAMS |= {b"BZh%d1AY" % level: bz2 for level in range(1, 10)}
 _CLUTTER = re.compile(
     r"__MACOSX|(^|/)(\.[^/.]|~\$|read_?me|licen[cs]e|copying|citation\.|meta\.|thumbs\.db)"
     r"|\.(md|rst|pdf|docx?|html?|png|jpe?g|svg|bib|py|r|ini)$",
     re.IGNORECASE,
 )
+_DOCUMENTS = {"word/document.xml": "a Word document", "ppt/presentation.xml": "a slide deck"}
 
 
 @dataclass(frozen=True)
-class File:
+class Member:
+    """A file, alone or from an archive, or a sheet of a workbook."""
+
     name: str
-    data: bytes
+    content: bytes | Table
+
+    @property
+    def base(self) -> str:
+        return PurePosixPath(self.name).name
 
 
 @contextmanager
@@ -71,42 +81,72 @@ def name_of(source: Any) -> str:
     return f"the {type(source).__name__}"
 
 
-def open_file(source: Any) -> File:
+def open_members(source: Any) -> list[Member]:
+    """Take off compression, and open archives and workbooks. READMEs and the like are left out."""
+    if isinstance(source, pd.DataFrame):
+        return [Member(name_of(source), table_from_frame(source))]
+    files = [(name_of(source), _bytes_of(source))]
+    for _ in range(3):  # enough for a .csv.gz in a .tar in a .zip
+        outer, files, size = files, [], 0
+        for name, data in (inner for file in outer for inner in _open_layer(*file)):
+            files.append((name, data))
+            check_limit(size := size + len(data), "bytes when unpacked")
+            check_limit(len(files), "files")
+    if not files:
+        raise InputError("The archive holds no data file.")
+    members = []
+    for name, data in files:
+        if _is_workbook(data):
+            members += _sheets(data)
+        elif data.startswith(b"PAR1") and b"\0" in data[:1000]:
+            members.append(Member(name, _parquet(data)))
+        elif data:
+            members.append(Member(name, data))
+    if not members:
+        raise InputError("It is empty.")
+    return members
+
+
+def named_member(members: list[Member], name: str, keyword: str) -> Member:
+    names = [member.name if "/" in str(name) else member.base for member in members]
+    return members[position_of(name, names, "file or sheet", keyword)]
+
+
+def _bytes_of(source: Any) -> bytes:
     """Take a path, a file object, or the text itself if it has more than one line."""
-    most = LIMITS["bytes"] + 1
-    if isinstance(source, str) and "\n" in source:
-        content = source
-    elif isinstance(source, str | os.PathLike):
-        try:
-            path = Path(source).expanduser()
-            check_limit(path.stat().st_size, "bytes")
-            with path.open("rb") as file:
-                content = file.read(most)  # type: ignore[assignment]
-        except (OSError, ValueError) as error:
-            if isinstance(error, InputError):
-                raise
-            reason = getattr(error, "strerror", error)
-            raise InputError(f"Cannot open {source}: {reason}. Check the path.") from None
-    elif hasattr(source, "read"):
+    most, content = MAX_INPUT["bytes"] + 1, source
+    if hasattr(source, "read"):
         with parsing("a file"):
             content = source.getvalue() if hasattr(source, "getvalue") else source.read(most)
-    else:
-        raise InputError("Give a path, an open file or a DataFrame.")
+    elif not isinstance(source, str | os.PathLike):
+        raise InputError(
+            "Give a path, an open file, a DataFrame or a list of edges. For other objects, use "
+            "from_networkx or from_adjacency."
+        )
+    elif not isinstance(source, str) or "\n" not in source:
+        try:
+            with Path(source).expanduser().open("rb") as file:
+                size = os.fstat(file.fileno()).st_size
+                content = file.read(most) if size < most else b""
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", error)
+            raise InputError(f"Cannot open {source}: {reason}. Check the path.") from None
+        check_limit(size, "bytes")
     check_limit(len(content), "bytes")
-    return File(name_of(source), content.encode() if isinstance(content, str) else content)
+    return content.encode(errors="replace") if isinstance(content, str) else content
 
 
-def is_workbook(data: bytes) -> bool:
+def _is_workbook(data: bytes) -> bool:
     marks = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-    return data.startswith(b"\xd0\xcf\x11\xe0") or not marks.isdisjoint(zip_names(data))
+    return data.startswith(b"\xd0\xcf\x11\xe0") or not marks.isdisjoint(_zip_names(data))
 
 
 def is_numpy(data: bytes) -> bool:
-    names = zip_names(data)
+    names = _zip_names(data)
     return data.startswith(b"\x93NUMPY") or (bool(names) and all(n[-4:] == ".npy" for n in names))
 
 
-def zip_names(data: bytes) -> list[str]:
+def _zip_names(data: bytes) -> list[str]:
     """The members of a zip, once its size is known to be within limits; none for other data."""
     if not data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return []
@@ -116,63 +156,143 @@ def zip_names(data: bytes) -> list[str]:
         return archive.namelist()
 
 
-def unpack(file: File) -> list[File]:
-    """Take off compression and open archives, leaving out READMEs and the like."""
-    files = [file]
-    for _ in range(3):  # enough for a .tar.gz in a .zip
-        opened: list[File] = []
-        for outer in files:
-            opened += _open_layer(outer)
-            check_limit(sum(len(inner.data) for inner in opened), "bytes when unpacked")
-        files = opened
-    if not files:
-        raise InputError("The archive holds no data file.")
-    return files
+def _open_layer(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
+    codec = next((codec for magic, codec in _STREAMS.items() if data.startswith(magic)), None)
+    with (
+        parsing("a compressed file"),
+        codec.open(BytesIO(data)) if codec else BytesIO(data) as stream,
+    ):
+        start = stream.read(512)
+        stream.seek(0)
+        if start[257:262] == b"ustar" and b"\0" in start[:257]:
+            yield from _tar_files(stream)
+            return
+        if codec:
+            yield re.sub(r"(?i)\.(gz|bz2|xz)$", "", name), _decompressed(stream)
+            return
+    names = _zip_names(data)
+    for mark in _DOCUMENTS.keys() & names:
+        raise InputError(f"It is {_DOCUMENTS[mark]}. Copy its table into a CSV or Excel file.")
+    if not names or _is_workbook(data) or is_numpy(data):
+        yield name, data
+        return
+    with parsing("a zip"), zipfile.ZipFile(BytesIO(data)) as archive:
+        for entry in map(archive.getinfo, filter(_is_data, names)):
+            yield entry.filename, archive.open(entry).read(entry.file_size)
 
 
-def _open_layer(file: File) -> list[File]:
-    data = file.data
-    for magic, codec in _STREAMS.items():
-        if data.startswith(magic):
-            name = re.sub(r"(?i)\.(gz|bz2|xz)$", "", file.name)
-            return [File(name, _decompress(codec, data))]
-    if data[257:262] == b"ustar" and b"\0" in data[:257]:
-        with parsing("a tar archive"), tarfile.open(fileobj=BytesIO(data)) as tar:
-            entries = [entry for entry in tar if entry.isfile() and _is_data(entry.name)]
-            check_limit(sum(entry.size for entry in entries), "bytes when unpacked")
-            return [File(e.name, tar.extractfile(e).read()) for e in entries]  # type: ignore[union-attr]
-    if (names := zip_names(data)) and not is_workbook(data) and not is_numpy(data):
-        with parsing("a zip"), zipfile.ZipFile(BytesIO(data)) as archive:
-            entries_ = [archive.getinfo(name) for name in names if _is_data(name)]
-            return [File(e.filename, archive.open(e).read(e.file_size)) for e in entries_]
-    return [file]
+def _tar_files(stream: Any) -> Iterator[tuple[str, bytes]]:
+    """A tar has no list of its members, so the limits are checked as it goes by."""
+
+    def read(size: int) -> bytes:
+        check_limit(stream.tell(), "bytes when unpacked")
+        return stream.read(size)
+
+    limited: Any = SimpleNamespace(read=read)
+    with tarfile.open(fileobj=limited, mode="r|") as tar:
+        for number, entry in enumerate(tar, 1):
+            check_limit(number, "files")
+            check_limit(entry.size, "bytes when unpacked")
+            if entry.isfile() and _is_data(entry.name) and (file := tar.extractfile(entry)):
+                yield entry.name, file.read()
 
 
 def _is_data(name: str) -> bool:
     return not name.endswith("/") and not _CLUTTER.search(PurePosixPath(name).as_posix())
 
 
-def _decompress(codec: Any, data: bytes) -> bytes:
-    with parsing("a compressed file"), codec.open(BytesIO(data)) as stream:
-        start = stream.read(2**26)
-        # Seeking measures the rest without holding it.
-        size = stream.seek(LIMITS["bytes when unpacked"] + 1)
-        check_limit(size, "bytes when unpacked")
-        if size == len(start):
-            return start
-        stream.seek(0)
-        return stream.read()
+def _decompressed(stream: Any) -> bytes:
+    start = stream.read(2**26)
+    size = stream.seek(MAX_INPUT["bytes when unpacked"] + 1)  # measures the rest without holding it
+    check_limit(size, "bytes when unpacked")
+    if size == len(start):
+        return start
+    stream.seek(0)
+    return stream.read()
+
+
+def _sheets(data: bytes) -> list[Member]:
+    from python_calamine import CalamineWorkbook
+
+    sheets = []
+    with parsing("a workbook"):
+        for name in _zip_names(data):
+            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+                with zipfile.ZipFile(BytesIO(data)) as archive:
+                    _check_extent(archive.read(name))
+        book = CalamineWorkbook.from_filelike(BytesIO(data))
+        for name in book.sheet_names:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            check_limit(4 * sheet.height * sheet.width, "cells")  # each takes four times the room
+            if sheet.start and len(table := table_from_lists(sheet.to_python(), sheet.start)):
+                sheets.append(Member(name, table))
+    return sheets
+
+
+def _check_extent(xml: bytes) -> None:
+    """A sheet is held as a full rectangle, which one stray value can make huge."""
+    filled = re.findall(rb'c r="([A-Z]+)(\d+)"[^>/]*>(?!</)', xml)
+    columns, rows = {cell[0] for cell in filled}, {int(cell[1]) for cell in filled}
+    last = max(columns, key=lambda letters: (len(letters), letters), default=b"")
+    width = sum((letter - 64) * 26**n for n, letter in enumerate(reversed(last)))
+    extent = width * max(rows, default=0)
+    if extent > 2_000_000 + min(4 * len(columns) * len(rows), 8_000_000 + 4 * len(filled)):
+        raise InputError(
+            f"A sheet has values as far out as column {last.decode()} and row {max(rows):,}, with "
+            "millions of empty cells between them. Delete the stray ones."
+        )
+    check_limit(4 * extent, "cells")
+
+
+def _parquet(data: bytes) -> Table:
+    from pyarrow import parquet
+
+    with parsing("Parquet"):
+        facts = parquet.read_metadata(BytesIO(data))
+        check_limit(facts.num_rows, "lines")
+        groups = [facts.row_group(n) for n in range(facts.num_row_groups)]
+        chunks = [group.column(n) for group in groups for n in range(facts.num_columns)]
+        check_limit(sum(chunk.num_values for chunk in chunks), "cells")
+        leaves = [facts.schema.column(n) for n in range(facts.num_columns)]
+        fixed = facts.num_rows * sum(max(leaf.length, 0) for leaf in leaves)
+        check_limit(fixed + sum(group.total_byte_size for group in groups), "bytes when unpacked")
+        # Text stays in its dictionary, as a long value may stand for a million cells.
+        table = parquet.ParquetFile(BytesIO(data), read_dictionary=[x.path for x in leaves]).read()
+        for column in table.columns:
+            if pa.types.is_nested(column.type):  # whose cells are spelt out in full
+                check_limit(sum(map(_spelt_size, column.chunks)), "bytes when unpacked")
+        return table_from_frame(table.to_pandas(integer_object_nulls=True))
+
+
+def _spelt_size(array: Any) -> int:
+    if pa.types.is_dictionary(array.type):
+        return pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0
+    if pa.types.is_struct(array.type):
+        return sum(map(_spelt_size, array.flatten()))
+    return _spelt_size(array.values) if pa.types.is_nested(array.type) else array.nbytes
 
 
 def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
-    """The text, and the encoding that it was in."""
-    encoding = encoding or chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=ENCODINGS
-    ).get("encoding")
+    """The text with its lines ended alike, and the encoding that it was in."""
+    if not encoding and (
+        declared := re.match(rb"\s*<\?xml[^>]*encoding=.(?!(?i:utf-16))([\w.-]+)", data)
+    ):
+        encoding = declared[1].decode()
     if not encoding:
-        raise InputError(
-            "It is a binary file of an unknown kind, or text in a rare encoding. "
-            "Save it as UTF-8 CSV, Excel or GraphML, or name its encoding."
+        # A few names say little of their language, so the commonest code page gets a head start.
+        guesses = chardet.detect_all(data, ignore_threshold=True, max_bytes=len(data) + 1)
+        best = max(
+            guesses, key=lambda g: g["confidence"] * (1 + 2 * (g["encoding"] == "Windows-1252"))
         )
+        encoding = best["encoding"]
     with parsing(f"{encoding} text"):
-        return data.decode(encoding), encoding
+        text = data.decode(encoding) if encoding else "\0"
+    if "\0" in text:
+        raise InputError(
+            "It holds NUL bytes or other binary data, so it is damaged, cut short or of an unknown "
+            "kind. Save it again as UTF-8 CSV, Excel or GraphML. If it is text, name its encoding.",
+            Hint("encoding"),
+        )
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text, str(encoding)

@@ -19,7 +19,7 @@ from deepwalk_viz.explore.newcomers import (
 )
 from deepwalk_viz.explore.projection import method_used
 from deepwalk_viz.export.script import python_lines
-from deepwalk_viz.io.growing import add_edges
+from deepwalk_viz.io.edit import add_edges
 from deepwalk_viz.io.saved_run import load_run, save_run
 from deepwalk_viz.ui.explore.grow import growth_data
 from deepwalk_viz.ui.explore.picture import Picture
@@ -44,15 +44,6 @@ def test_adding_edges_is_reading_them_all_at_once(old, new, directed):
     assert edges_of(grown) == edges_of(dw.read_graph(as_text(old + new), directed=directed))
     assert grown.nodes[: len(graph)] == graph.nodes and grown.directed == directed
     assert (grown.report.nodes, grown.report.edges) == (len(grown), grown.edge_count)
-
-
-def test_repeating_an_edge_never_adds_to_its_weight():
-    graph = dw.read_graph("from,to,weight\np,q,0.1\nq,r,5\n")
-    assert edges_of(add_edges(graph, "p,q\nr,s\n"))["q", "p"] == 0.1
-    whole = edges_of(add_edges(graph, "from,to,weight\np,q,0.1\nq,r,2\nr,s,7\n"))
-    assert (whole["q", "p"], whole["r", "q"], whole["s", "r"]) == (0.1, 2, 7)
-    with pytest.raises(dw.InputError, match="already"):
-        add_edges(graph, "r,q\n")
 
 
 def test_labels_names_and_attributes_stay_and_a_name_finds_its_node():

@@ -19,9 +19,9 @@ from scipy import sparse
 
 import deepwalk_viz as dw
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.io.components import largest_component
 from deepwalk_viz.io.convert import from_adjacency, from_networkx
-from deepwalk_viz.io.limits import LIMITS
+from deepwalk_viz.io.edit import largest_component
+from deepwalk_viz.io.options import MAX_INPUT
 from deepwalk_viz.io.read import read_graph
 
 EDGES = b"from,to\na,b\nb,c\n"
@@ -260,7 +260,7 @@ def test_a_missing_file(tmp_path):
 
 def test_sizes_past_the_limits_are_refused_in_little_memory(upload, tmp_path):
     with (tmp_path / "huge").open("wb") as file:
-        file.truncate(LIMITS["bytes"] + 1)
+        file.truncate(MAX_INPUT["bytes"] + 1)
     swelling = gzip.compress(b"1 2\n" * 2_500_000) * 60
     tracemalloc.start()
     for source in (tmp_path / "huge", upload(swelling)):
@@ -279,7 +279,7 @@ def test_a_damaged_mat_file_does_not_reach_scipy(upload):
 
 
 def test_packed_files_past_the_limit(upload, monkeypatch):
-    monkeypatch.setitem(LIMITS, "bytes when unpacked", 10)
+    monkeypatch.setitem(MAX_INPUT, "bytes when unpacked", 10)
     mat = saved(scipy_io.savemat, {"network": MATRIX}, do_compression=True)
     for data in (mat, zipped({"edges.csv": EDGES})):
         with pytest.raises(InputError, match="when unpacked"):

@@ -1,7 +1,9 @@
 import pandas as pd
 import pytest
 
+import deepwalk_viz as dw
 from deepwalk_viz.errors import InputError
+from deepwalk_viz.io.labels import class_attributes
 from deepwalk_viz.io.read import read_graph
 
 GRAPH = "1 2\n2 3\n3 4\n"
@@ -94,3 +96,134 @@ def test_pajek_nodes_are_found_by_name_or_number(classes_of):
 
 def test_classes_are_in_natural_order():
     assert read_graph(GRAPH, "1,c10\n2,c9\n3,c9\n").labels.classes == ("c9", "c10")
+
+
+def sheet(cells, name="class"):
+    return pd.DataFrame({"id": range(1, len(cells) + 1), name: cells})
+
+
+@pytest.mark.parametrize(
+    ("cells", "classes"),
+    [
+        (["Food, Drink, and Tobacco", "Oil, Gas", "Retail", "Retail"], 3),
+        (["R&amp;D", "Sales &amp; Marketing", "R&amp;D", "HR"], 3),
+        (["Portland, OR", "Portland, ME", "Salem, OR", "Austin, TX"], 4),
+        (["Smith,John", "Lee,Ann", "Smith,John", "Wu,Bo"], 3),
+        (["Action|Comedy", "Action|Drama", "War", "Drama|Crime|Noir"], 6),
+        (["R&amp;D;HR", "HR", "R&amp;D", "HR"], 2),
+        (["red, blue", "blue, green", "red", "green"], 3),
+    ],
+)
+def test_a_cell_is_split_only_where_its_parts_recur(cells, classes):
+    graph = read_graph(GRAPH, sheet(cells))
+    assert (len(graph.labels.classes), graph.report.doubts) == (classes, ())
+    whole = read_graph(GRAPH, sheet(cells), split_labels=False)
+    assert set(whole.labels.classes) == set(cells)
+
+
+def test_parts_that_never_recur_raise_a_doubt():
+    labels = sheet(["a;b", "c;d", "e", "e"])
+    with pytest.warns(dw.ReadingWarning, match="one class or several.*split_labels="):
+        assert read_graph(GRAPH, labels).labels.classes == ("a;b", "c;d", "e")
+    assert read_graph(GRAPH, labels, split_labels=True).labels.classes == tuple("abcde")
+
+
+@pytest.mark.parametrize("price", ["{}.99", "${}.50", "{},95", "{}0"])
+def test_prices_are_no_classes(price):
+    path = [(n, n + 1) for n in range(1, 90)]
+    labels = sheet([price.format(n % 30 + 1) for n in range(90)], "price")
+    with pytest.warns(dw.ReadingWarning, match="'price' holds amounts, with 30 different"):
+        graph = read_graph(path, labels)
+    assert graph.labels is None and list(graph.attributes) == ["price"]
+    assert (
+        len(read_graph(path, labels, label_column="price", split_labels=False).labels.classes) == 30
+    )
+
+
+def test_one_column_has_the_class_of_each_number_in_turn(classes_of):
+    for text in ("x\nx\ny\ny\n", "label\nx\nx\ny\ny\n"):
+        assert classes_of(read_graph(GRAPH, text)) == SINGLE
+    for graph, text in ((GRAPH, "x\nx\ny\n"), ("a b\nb c\n", "x\nx\ny\n"), (GRAPH, "4\n3\n2\n1\n")):
+        with pytest.raises(InputError, match="one column"):
+            read_graph(graph, text)
+
+
+def test_those_in_no_edge_are_kept():
+    absent = read_graph(GRAPH, "id,class\n1,x;y\n2,y\n8,x;y\n9,\n").report.labels.absent()
+    assert absent.fillna("none").to_numpy().tolist() == [["8", "x; y"], ["9", "none"]]
+
+
+RATINGS = "userId,movieId\n1,1\n1,2\n2,3\n2,4\n3,5\n"
+FILMS = {"movie:1": "x", "movie:2": "x", "movie:3": "y"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "movieId,genre\n1,x\n2,x\n3,y\n",
+        "title,movie,genre\nA,1,x\nB,2,x\nC,3,y\n",
+        "film,genre\n1,x\n2,x\n3,y\n",
+        "id,side,class\n1,movie,x\n2,movie,x\n3,movie,y\n",
+        "movie:1,x\nmovie:2,x\nmovie:3,y\n",
+    ],
+)
+def test_labels_join_to_the_side_that_they_name(text, classes_of):
+    graph = read_graph(RATINGS, text)
+    assert (classes_of(graph), graph.report.doubts) == (FILMS, ())
+    assert graph.on_labelled_side.tolist() == [False] * 3 + [True] * 5
+    assert graph.report.labels.unlabelled == 2
+
+
+def test_labels_that_name_no_side(classes_of, upload):
+    with pytest.warns(dw.ReadingWarning, match="label_side='movie' or 'user'"):
+        assert "movie:5" in classes_of(read_graph(RATINGS, "1,x\n2,x\n3,y\n4,y\n5,y\n"))
+    with pytest.raises(InputError, match="label_side="):
+        read_graph(RATINGS, "1,x\n2,y\n")
+    assert list(classes_of(read_graph(RATINGS, "1,x\n2,y\n", label_side="user"))) == [
+        "user:1",
+        "user:2",
+    ]
+    assert classes_of(read_graph(RATINGS, upload("1,x\n2,x\n3,y\n", "movies.csv"))) == FILMS
+    # Film 2 is in no edge, and user 2 must not get its class.
+    graph = read_graph("userId,movieId\n1,7\n2,8\n", "movieId,genre\n2,x\n7,x\n8,y\n")
+    assert (classes_of(graph), graph.report.labels.absent_ids) == ({"7": "x", "8": "y"}, ("2",))
+
+
+def test_attributes_keep_their_types_under_their_ids():
+    text = "id,class,age,height,zip,member\n4,y,40,1.5,007,true\n1,x,10,NA,010,false\n"
+    text += "2,x,20,2,020,true\n3,y,30,,,true\n"
+    facts = read_graph(GRAPH, text).attributes
+    assert facts.dtypes.astype(str).tolist() == ["str", "int64", "float64", "str", "bool"]
+    assert facts.loc["4"].tolist() == ["y", 40, 1.5, "007", True]
+    assert facts.isna().sum().tolist() == [0, 0, 2, 1, 0]
+    wide = pd.DataFrame({"id": [1, 2, 3], **{f"f{n}": [n, 0.5, 1] for n in range(300)}})
+    facts = read_graph(GRAPH, wide, label_column=False).attributes
+    assert facts.shape == (4, 300) and facts.loc["1"].tolist() == list(range(300))
+
+
+def test_an_attribute_becomes_the_class(classes_of):
+    graph = read_graph(
+        GRAPH, "id,name,class,floor,pay\n1,A,x,1,1.5\n2,B,x,2,2.5\n3,C,y,1,3.5\n4,C2,y,,4.5\n"
+    )
+    assert class_attributes(graph) == ["class", "floor"]
+    assert classes_of(dw.label_by(graph, "floor")) == {"1": "1", "2": "2", "3": "1"}
+    assert dw.label_by(dw.label_by(graph, "floor"), "class").digest == graph.digest
+    assert graph.row("B") == 1
+
+
+def test_from_adjacency_joins_by_id(classes_of):
+    ring, expected = [[0, 1, 1], [1, 0, 1], [1, 1, 0]], {"a": "x", "b": "y", "c": "y"}
+    series = pd.Series(expected, name="team")[::-1]
+    for labels in (
+        series,
+        series.to_frame(),
+        series.rename_axis("who").reset_index(),
+        series.to_frame().assign(n=1.5),
+        pd.Series(["x", "y", "y"]),
+    ):
+        assert classes_of(dw.from_adjacency(ring, "abc", labels)) == expected
+    stray = dw.from_adjacency(ring, "abc", series.rename({"b": "z"}))
+    assert (classes_of(stray), stray.report.labels.unmatched) == ({"a": "x", "c": "y"}, 1)
+    numbered = pd.DataFrame({"team": ["x", "y", "y"], "n": 1.5}, [2, 1, 0])
+    assert classes_of(dw.from_adjacency(ring, labels=numbered))["2"] == "x"
+    assert classes_of(dw.from_adjacency(ring, [2, 1, 0], numbered.sort_index()))["2"] == "x"

@@ -83,7 +83,7 @@ CASES = {
     "weights add up": ("a b 0.25\nb c 2\nb a 0.25\n", WEIGHTED),
     "repeats are one edge": ("a b\nb a\na b\nb c\n", PATH),
     "zero weight": ("from,to,weight\na,b,0.5\nb,c,2\nc,a,0\n", WEIGHTED),
-    "a third column with a zero": ("a b 0\nb c 2\n", PATH),
+    "a weight of zero without a header": ("a b 0.5\nb c 2\nc a 0\n", WEIGHTED),
     "a third column with signs": ("a b -1\nb c 1\n", PATH),
     "timestamps": ("1 2 1082040961\n2 3 1082155839\n", NUMBERED),
     "years": ("a b 1999\nb c 2004\n", PATH),
@@ -116,7 +116,9 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_text_gives_its_edges(case, upload, edges_of):
     text, expected = CASES[case]
-    assert edges_of(read_graph(upload(text))) == expected
+    graph = read_graph(upload(text))
+    assert edges_of(graph) == expected
+    assert bool(graph.report.doubts) == (case == "a time first")
 
 
 FAULTS = {

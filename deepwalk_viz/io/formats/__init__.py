@@ -1,1 +1,117 @@
-"""A reader for each format. Each only lists records; `listing.py` makes the graph."""
+"""Formats that declare themselves. Whatever declares none is read as a table."""
+
+import re
+from dataclasses import replace
+
+from deepwalk_viz.errors import InputError
+from deepwalk_viz.io.build import Records
+from deepwalk_viz.io.formats import arrays, markup, node_link, numbered
+from deepwalk_viz.io.options import GRAPH_FORMATS, Options, format_hint
+from deepwalk_viz.io.table.cells import Table, table_from_text
+from deepwalk_viz.io.table.layout import read_table
+from deepwalk_viz.io.unpack import Member, decode, is_numpy, parsing
+
+_TEXT_READERS = {
+    "matrix_market": numbered.read_matrix_market,
+    "pajek": numbered.read_pajek,
+    "gml": markup.read_gml,
+    "graphml": markup.read_graphml,
+    "gexf": markup.read_gexf,
+    "json": node_link.read_json,
+}
+# How each format begins, after any comments. This outranks a suffix: files are often misnamed.
+_OPENINGS = {
+    "matrix_market": r"\A\s*%+\s*MatrixMarket",
+    "graphml": r"\A\s*<[\s\S]*<(\w+:)?graphml[\s>]|\A\s*<graphml",
+    "gexf": r"\A\s*<[\s\S]*<(\w+:)?gexf[\s>]|\A\s*<gexf",
+    "pajek": r"^[ \t]*\*vertices\s+\d",
+    "gml": r"\A[^{]*^[ \t]*graph\s*\[|\Acreator .*\bgraph\s*\[",
+    "json": r'\A((//|```).*\n)*\s*(\{\s*["}]|\[\s*[\[{\]]|[\[{]\s*\Z)',
+}
+_CONVERT = "Save it as GraphML, or as a CSV file of edges"
+# Formats that are refused: how each begins, and its suffixes.
+_REFUSED = {
+    "a web page, not the data. Download the raw file": (r"\A\s*<(!doctype html|html)", ""),
+    f"XML, but neither GraphML nor GEXF. {_CONVERT}": (r"\A\s*<(\?xml|!doctype|graph )", ""),
+    "a Git LFS pointer, not the data. Download the raw file": (r"\Aversion https://git-lfs", ""),
+    "a document. Copy its table into a CSV or Excel file": (r"\A(%PDF-|\{\\rtf)", ""),
+    f"in DOT format. {_CONVERT}": (r"^[ \t]*(strict )?(di)?graph\b[^\n,{]*\s*\{", ".dot .gv"),
+    f"in UCINET's DL format. {_CONVERT}": (r"\A\s*dl[\s,]+(n[rmc]?\s*=|n \d|format)", ".dl"),
+    f"in VNA format. {_CONVERT}": (r"^\*(node|tie) data", ""),
+    f"in GDF format. {_CONVERT}": (r"\Anodedef>", ""),
+    f"in DIMACS format. {_CONVERT}": (r"^p (edge|sp|col|max|min|tw) \d+ \d+", ""),
+    f"in LEDA or Tulip format. {_CONVERT}": (r"^(LEDA\.GRAPH|\(tlp )", ""),
+    f"RDF in Turtle. {_CONVERT}": (r"^@?prefix \w*: <", ".ttl"),
+    f"in LGL format. {_CONVERT}": (
+        r"\A(?=# \S+\n)(?=[\s\S]*^([^#\s]+)( [\d.]+)?\n[\s\S]*^# \1$)",
+        ".lgl",
+    ),
+    f"a networkx multiline adjacency list. {_CONVERT}": (
+        r"^[^\s,]+[ \t,]\d+\n[^\s,]+[ \t,]\{.*\}$",
+        "",
+    ),
+    "in Octave's text format. Save it with save -v7": (r"\A# Created by Octave", ""),
+    f"in Trivial Graph Format (TGF). {_CONVERT}": (r"\A(\d+( [^\d\s].*)?\n)+# *\n\d+ \d+", ".tgf"),
+}
+_SUFFIXES = {"adjlist": "adjacency_list", "sif": "sif", "ncol": "edges"}
+_MATLAB = rb"(?s)MATLAB.{,200}\0|[\0-\x34]\0\0\0.{8}[\0\1]\0\0\0[\2-\x40]\0\0\0[A-Za-z]"  # 5, or 4
+_NODE_AND_COLON = re.compile(r"(?m)^([^\s:,;]+) ?:(?=\s|$)")  # Ann: Bob, Cy
+_TUPLE = re.compile(r"(?m)^\(([^(),\n]+,[^()\n]+)\),?$")  # (1, 2)
+
+
+def read_member(member: Member, options: Options) -> Records:
+    content, format = member.content, options.format
+    if isinstance(content, Table):
+        return read_table(content, options)
+    if format == "mat" or (not format and re.match(_MATLAB, content)):
+        with parsing(GRAPH_FORMATS["mat"]):
+            return arrays.read_mat(content, options)
+    if format == "npz" or (not format and is_numpy(content)):
+        with parsing(GRAPH_FORMATS["npz"]):
+            return arrays.read_npz(content, options)
+    if not format and content.startswith(b"%PDF-"):
+        content = content[:5]
+    text, encoding = decode(content, options.encoding)
+    records = _read_text(text, member.base.lower(), options)
+    if re.match("(?i)utf|ascii", encoding):
+        return records
+    note = f"The text was read as {encoding}. If letters look wrong, name its encoding."
+    return replace(records, report=replace(records.report.noting(note), encoding=encoding))
+
+
+def declared_format(text: str) -> str | None:
+    found = (
+        name for name, opening in _OPENINGS.items() if re.search(f"(?im){opening}", text[:20_000])
+    )
+    return next(found, None)
+
+
+def _read_text(text: str, name: str, options: Options) -> Records:
+    head, suffix = text[:5_000], name.rpartition(".")[2] if "." in name else "?"
+    format = options.format or declared_format(text)
+    if format in _TEXT_READERS:
+        with parsing(GRAPH_FORMATS[format]):
+            return _TEXT_READERS[format](text, options)
+    for kind, (opening, suffixes) in {} if format else _REFUSED.items():
+        if f".{suffix}" in suffixes.split() or re.search(f"(?im){opening}", head):
+            raise InputError(f"It is {kind}.")
+    lines = [line for line in head.split("\n")[:50] if line.strip() and line[0] != "#"] or [""]
+    if format in (None, "edges") and node_link.EDGE_WITH_DICT.fullmatch(lines[0][:500]):
+        with parsing("a networkx edge list"):
+            return node_link.read_edges_with_dicts(text, options)
+    if format in (None, "adjacency_list") and all(map(_NODE_AND_COLON.match, lines)):
+        delimiter = "," if "," in head else " "
+        text, format = _NODE_AND_COLON.sub(rf"\1{delimiter}", text), "adjacency_list"
+        options = replace(options, delimiter=delimiter)
+    elif all(map(_TUPLE.fullmatch, lines)):
+        text = _TUPLE.sub(r"\1", text)
+    table = table_from_text(text, options.delimiter)
+    if not format and numbered.has_size_line(table):
+        with parsing(GRAPH_FORMATS["matrix_market"]):
+            return numbered.read_matrix_market(text, options)
+    if not format and numbered.is_metis(table, suffix in ("graph", "metis")):
+        message = f"It is in METIS format. {_CONVERT}, or say that it is a list of edges."
+        raise table.question(message, format_hint("edges"))
+    if not format and "edge_index" in name and len(table) == 2 < table.width:
+        format = "edge_index"
+    return read_table(table, replace(options, format=format or _SUFFIXES.get(suffix)))

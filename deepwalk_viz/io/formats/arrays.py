@@ -11,12 +11,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from deepwalk_viz.errors import InputError
-from deepwalk_viz.io.limits import check_limit
-from deepwalk_viz.io.listing import Listing, counting_ids, list_matrix
-from deepwalk_viz.io.options import FORMATS, Options, position_of
+from deepwalk_viz.errors import Hint, InputError
+from deepwalk_viz.io.build import Records, counting_ids, matrix_records
+from deepwalk_viz.io.options import GRAPH_FORMATS, Options, check_limit, position_of
+from deepwalk_viz.io.table.cells import texts_of
 from deepwalk_viz.io.table.numbers import check_weights
-from deepwalk_viz.io.table.rows import as_text
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import Report
 
@@ -29,7 +28,7 @@ _CLASS_NAMES = ["group", "groups", "labels", "label", "node_labels", "gnd", "gro
 _PLAIN, _NESTED, _PACKED = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}, 14, 15
 
 
-def read_mat(data: bytes, options: Options) -> Listing:
+def read_mat(data: bytes, options: Options) -> Records:
     from scipy.io import loadmat, whosmat
 
     if data.startswith(b"MATLAB 7.3"):
@@ -45,7 +44,7 @@ def read_mat(data: bytes, options: Options) -> Listing:
     for name, value in loadmat(BytesIO(data), simplify_cells=True).items():
         if not name.startswith("__"):
             variables |= value if isinstance(value, dict) else {name: value}  # a struct's fields
-    return _list_variables(variables, "mat", options)
+    return _read_variables(variables, "mat", options)
 
 
 def _check_elements(data: memoryview, order: str) -> None:
@@ -68,10 +67,10 @@ def _check_elements(data: memoryview, order: str) -> None:
                 raise ValueError("it has an element of unknown type")
 
 
-def read_npz(data: bytes, options: Options) -> Listing:
+def read_npz(data: bytes, options: Options) -> Records:
     loaded = np.load(BytesIO(data), allow_pickle=False)
     if isinstance(loaded, np.ndarray):
-        return _list_variables({"arr_0": loaded}, "npz", options)
+        return _read_variables({"arr_0": loaded}, "npz", options)
     variables, refused = {}, []
     for name in loaded:
         try:
@@ -87,11 +86,11 @@ def read_npz(data: bytes, options: Options) -> Listing:
     note = [f"Left unread, as they would need unpickling: {', '.join(refused)}."] if refused else []
     if not variables:
         raise InputError(f"It holds no plain arrays. {''.join(note)}")
-    listing = _list_variables(variables, "npz", options)
-    return replace(listing, report=listing.report.noting(*note))
+    records = _read_variables(variables, "npz", options)
+    return replace(records, report=records.report.noting(*note))
 
 
-def _list_variables(variables: dict[str, Any], format: str, options: Options) -> Listing:
+def _read_variables(variables: dict[str, Any], format: str, options: Options) -> Records:
     arrays = {
         name: value
         for name, value in variables.items()
@@ -102,7 +101,9 @@ def _list_variables(variables: dict[str, Any], format: str, options: Options) ->
             value.check_format()  # SciPy's kernels trust the indices
     name = _graph_variable(arrays, options.member)
     matrix, use_weights = arrays.pop(name), options.weight_column is not False
-    report = Report(format=FORMATS[format]).noting(f"The edges are those of the array {name!r}.")
+    report = Report(format=GRAPH_FORMATS[format]).noting(
+        f"The edges are those of the array {name!r}."
+    )
     height, width = matrix.shape
     if _is_edge_array(name, matrix):
         edges = matrix if width in (2, 3) else matrix.T
@@ -115,12 +116,12 @@ def _list_variables(variables: dict[str, Any], format: str, options: Options) ->
         if weights is not None:
             check_weights(weights, lambda row: (f"in row {row + 1}", f"{edges[row, 2]:g}"))
         ends -= first
-        listing = Listing(counting_ids(size, first), ends[:, 0], ends[:, 1], weights, report)
+        records = Records(counting_ids(size, first), ends[:, 0], ends[:, 1], weights, report)
     else:
-        column_ids = None if width == height else counting_ids(width)
+        column_ids = None if width == height and not options.two_mode else counting_ids(width)
         ids = counting_ids(height)
-        listing = list_matrix(to_entries(matrix), ids, report, column_ids, use_weights)
-    return _with_node_arrays(listing, arrays)
+        records = matrix_records(to_entries(matrix), ids, report, column_ids, use_weights)
+    return _with_node_arrays(records, arrays)
 
 
 def to_entries(matrix: Any) -> sparse.coo_array:
@@ -130,7 +131,7 @@ def to_entries(matrix: Any) -> sparse.coo_array:
 def _graph_variable(arrays: dict[str, Any], chosen: str | None) -> str:
     tables = {n: a for n, a in arrays.items() if a.ndim == 2 and a.dtype.kind in "biuf"}
     if chosen is not None:
-        return list(tables)[position_of(chosen, list(tables), "matrix")]
+        return list(tables)[position_of(chosen, list(tables), "matrix", "member")]
     fitting = [n for n, a in tables.items() if a.shape[0] == a.shape[1] or _is_edge_array(n, a)]
     named = [n for usual in _GRAPH_NAMES + _EDGE_NAMES for n in tables if n.lower() == usual]
     for choice in ([n for n in named if n in fitting][:1], fitting, named[:1], list(tables)):
@@ -141,7 +142,8 @@ def _graph_variable(arrays: dict[str, Any], chosen: str | None) -> str:
     found = ", ".join(f"{n} ({' x '.join(map(str, a.shape))})" for n, a in arrays.items())
     raise InputError(
         f"No one variable is clearly the graph; it holds {found or 'no arrays'}. "
-        'Call the adjacency matrix "network", or choose one with member=.'
+        "Choose the one with the edges.",
+        Hint("member", tuple(tables)),
     )
 
 
@@ -153,15 +155,15 @@ def _is_edge_array(name: str, array: Any) -> bool:
     return fits and bool(((ends >= 0) & (ends % 1 == 0)).all())
 
 
-def membership(matrix: Any, classes: Any = None) -> Labels:
+def membership(matrix: Any) -> Labels:
     """Labels from a nodes x classes matrix."""
     members = sparse.csr_array(sparse.csr_array(to_entries(matrix)) > 0)
-    return Labels(tuple(map(str, range(members.shape[1]) if classes is None else classes)), members)
+    return Labels(tuple(map(str, range(members.shape[1]))), members)
 
 
-def _with_node_arrays(listing: Listing, arrays: dict[str, Any]) -> Listing:
+def _with_node_arrays(records: Records, arrays: dict[str, Any]) -> Records:
     """Arrays with one row a node are its classes or its attributes."""
-    size, columns, labels = len(listing.ids), {}, None
+    size, columns, labels, unread = len(records.ids), {}, None, []
     for name, array in arrays.items():
         is_class = name.lower() in _CLASS_NAMES
         if is_class and array.shape[0] != size:
@@ -175,9 +177,12 @@ def _with_node_arrays(listing: Listing, arrays: dict[str, Any]) -> Listing:
         if is_class and array.shape[1] > 1 and is_numeric and array.max() <= 1:
             labels = membership(array)
         elif array.shape[1] <= 10 and not sparse.issparse(array):
-            values = [[as_text(cell).strip() for cell in column.tolist()] for column in array.T]
-            values = [column for column in values if column != listing.ids.tolist()]
+            values = [texts_of(pd.Series(column.tolist())).str.strip() for column in array.T]
+            values = [column for column in values if (column != records.ids).any()]
             for number, column in enumerate(values, 1):
                 columns[name if len(values) == 1 else f"{name} {number}"] = column
-    attributes = pd.DataFrame(columns, dtype="str") if columns else listing.attributes
-    return replace(listing, labels=labels, attributes=attributes)
+        else:
+            unread.append(name)
+    notes = [f"Left unread, as it has over 10 columns: {name}." for name in unread]
+    facts = pd.DataFrame(columns) if columns else None
+    return replace(records, labels=labels, attributes=facts, report=records.report.noting(*notes))

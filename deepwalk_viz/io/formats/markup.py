@@ -1,143 +1,170 @@
-"""GraphML, GEXF and GML. networkx's readers refuse much of what other programs write."""
+"""GraphML, GEXF and GML. networkx's readers refuse much of what other programs write.
+
+Each is read as a stream. A tree of the whole file would be walked again and again by the garbage
+collector, which makes the time grow faster than the file.
+"""
 
 import html
 import re
-from collections.abc import Iterator
-from io import StringIO
+from collections.abc import Callable
 from typing import Any
-from xml.etree import ElementTree
-
-import defusedxml.ElementTree
+from xml.parsers import expat
 
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.io.formats.records import Edges, Node, list_records, prefer_names
-from deepwalk_viz.io.listing import Listing
-from deepwalk_viz.io.options import FORMATS, Options
+from deepwalk_viz.io.build import Records
+from deepwalk_viz.io.formats.node_link import Facts, Network, prefer_names
+from deepwalk_viz.io.options import Options
 
 _DIRECTED = {"directed": True, "true": True, "1": True}
 _DIRECTED |= {"undirected": False, "mutual": False, "false": False, "0": False}
 _GML_TOKEN = re.compile(r'"[^"]*"|\[|\]|#[^\n]*|[^\s\[\]]+')
 
 
-def _elements(text: str) -> Iterator[tuple[str, ElementTree.Element]]:
-    """Each element as it closes, with its tag stripped of the namespace, which varies."""
-    text = text.lstrip()
-    try:  # Entities are declared above the root, so the rest can go to the faster parser.
-        next(defusedxml.ElementTree.iterparse(StringIO(text), ["start"]))
-    except defusedxml.DefusedXmlException:
-        raise InputError("It declares XML entities, which are refused. Remove them.") from None
-    for _, element in ElementTree.iterparse(StringIO(text)):
-        element.tag = element.tag.rpartition("}")[2]
-        yield element.tag, element
+def _parse_xml(
+    text: str, start: Callable[[str, Facts], None], end: Callable[[str], None], pieces: list[str]
+) -> None:
+    """Call `start` and `end` for each element, and add the text between tags to `pieces`."""
+
+    def refuse(*_: object) -> None:
+        raise InputError("It declares XML entities, which are refused. Remove them.")
+
+    parser = expat.ParserCreate()
+    parser.buffer_text, parser.EntityDeclHandler = True, refuse
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.CharacterDataHandler = pieces.append
+    parser.Parse(text.lstrip(), True)
 
 
-def read_graphml(text: str, options: Options) -> Listing:
-    names: dict[str | None, str] = {}
-    defaults: dict[str, dict[str, Any]] = {"node": {}, "edge": {}}
-    nodes: list[Node] = []
-    edges = Edges()
-    directed = None
-    for tag, element in _elements(text):
-        get = element.get
-        if tag == "key" and not get("yfiles.type"):
-            name = names[get("id")] = get("attr.name") or get("id", "")
-            for kind, values in defaults.items():
-                if get("for", "all") in (kind, "all") and element.findtext("default"):
-                    values[name] = element.findtext("default")
-        elif tag in ("node", "edge"):
-            facts = dict(defaults[tag])
-            for data in element.findall("data"):
-                if not len(data):
-                    key = data.get("key", "")
-                    facts[names.get(key, key)] = (data.text or "").strip()
-                elif label := data.findtext(".//NodeLabel", "").strip():  # yEd
-                    facts["label"] = label
-            if tag == "node":
-                nodes.append((element.attrib["id"], facts))
-            else:
-                edges.add(get("source"), get("target"), facts, _DIRECTED.get(get("directed", "")))
-            element.clear()
+def read_graphml(text: str, options: Options) -> Records:
+    network, names, pieces = Network(), dict[str, str](), list[str]()
+    defaults: dict[str, Facts] = {"node": {}, "edge": {}}
+    opened: list[Facts] = []  # the facts of the nodes and edges that have not closed yet
+    graphs: list[bool | None] = [None]  # whether each open graph is directed
+    directed: list[bool | None] = []
+    last: Facts = {}  # the XML attributes of the last element that opened
+
+    def start(tag: str, given: Facts) -> None:
+        nonlocal last
+        tag = tag.rpartition(":")[2]
+        pieces.clear()
+        last = last if tag == "default" else given
+        if tag == "edge":
+            opened.append(defaults[tag].copy())
+            network.add_edge(given.get("source"), given.get("target"), opened[-1])
+            directed.append(_DIRECTED.get(given.get("directed", ""), graphs[-1]))
+        elif tag == "node":
+            opened.append(defaults[tag].copy())
+            network.add_node(given["id"], opened[-1])
+        elif tag == "graph":
+            opened.append({})
+            graphs.append(_DIRECTED.get(given.get("edgedefault", ""), graphs[-1]))
+        elif tag == "key" and not given.get("yfiles.type"):
+            names[given["id"]] = given.get("attr.name") or given["id"]
         elif tag == "hyperedge":
             raise InputError("It has hyperedges, which a walk cannot follow. Save them as edges.")
-        elif tag == "graph":
-            directed = _DIRECTED.get(get("edgedefault", ""))
-    return list_records(nodes, edges, FORMATS["graphml"], directed, options.weight_column)
+
+    def end(tag: str) -> None:
+        tag = tag.rpartition(":")[2]
+        if tag == "data" and "key" in last and opened:
+            opened[-1][names.get(last["key"]) or last["key"]] = "".join(pieces).strip()
+        elif tag in ("node", "edge", "graph"):
+            opened.pop()
+            del graphs[len(graphs) - (tag == "graph") :]
+        elif tag == "NodeLabel" and (label := "".join(pieces).strip()):  # yEd
+            opened[-1].setdefault("label", label)
+        elif tag == "default" and last.get("id") in names and pieces:
+            for kind in defaults.keys() if last.get("for", "all") == "all" else [last["for"]]:
+                defaults.get(kind, {})[names[last["id"]]] = "".join(pieces).strip()
+
+    _parse_xml(text, start, end, pieces)
+    return network.records("graphml", directed, options.weight_column)
 
 
-def read_gexf(text: str, options: Options) -> Listing:
-    names: dict[tuple[str, str | None], str] = {}
-    defaults: dict[str, dict[str, Any]] = {"node": {}, "edge": {}}
-    nodes: list[Node] = []
-    edges = Edges()
-    directed = None
-    for tag, element in _elements(text):
-        if tag == "attributes":
-            kind = element.get("class", "node")
-            for attribute in element:
-                name = attribute.get("title") or attribute.get("id", "")
-                names[kind, attribute.get("id")] = name
-                if kind in defaults and attribute.findtext("default"):
-                    defaults[kind][name] = attribute.findtext("default")
-        elif tag in ("node", "edge"):
-            facts = defaults[tag] | element.attrib
-            own = [facts.pop(name, None) for name in ("id", "source", "target")]
-            way = facts.pop("type", "") if "type" in element.attrib else ""
-            for value in element.iterfind("attvalues/attvalue") if len(element) else ():
-                key = value.get("for") or value.get("id", "")
-                facts[names.get((tag, key), key)] = value.get("value")
-            if tag == "node":
-                nodes.append((element.attrib["id"], facts))
+def read_gexf(text: str, options: Options) -> Records:
+    network, names, pieces = Network(), dict[tuple[str, str], str](), list[str]()
+    defaults: dict[str, Facts] = {"node": {}, "edge": {}}
+    directed: list[bool | None] = []
+    kind, name, usual = "node", "", None  # of the element that attributes are being given for
+    facts: Facts = {}
+    valued: set[str] = set()  # the attributes of this edge that have had a value
+
+    def start(tag: str, given: Facts) -> None:
+        nonlocal kind, name, usual, facts
+        tag = tag.rpartition(":")[2]
+        pieces.clear()
+        if tag == "edge":
+            directed.append(_DIRECTED.get(given.pop("type", "").lower(), usual))
+            kind, facts = tag, defaults[tag] | given
+            facts.pop("id", None)
+            network.add_edge(facts.pop("source", None), facts.pop("target", None), facts)
+            valued.clear()
+        elif tag == "node":
+            kind, facts = tag, defaults[tag] | given
+            network.add_node(facts.pop("id"), facts)
+        elif tag == "attvalue":
+            key, value = str(given.get("for") or given.get("id", "")), given.get("value", "")
+            name = names.get((kind, key), key)
+            if kind == "edge" and name in valued:  # one for each period
+                _add_another(facts, name, value)
             else:
-                edges.add(own[1], own[2], facts, _DIRECTED.get(way.lower()))
-            element.clear()
+                facts[name] = value
+                valued.add(name)
+        elif tag == "attribute":
+            name = names[kind, given["id"]] = given.get("title") or given["id"]
+        elif tag == "attributes":
+            kind = given.get("class", "node")
         elif tag == "graph":
-            directed = _DIRECTED.get(element.get("defaultedgetype", "undirected"))
-    return list_records(nodes, edges, FORMATS["gexf"], directed, options.weight_column)
+            usual = _DIRECTED.get(given.get("defaultedgetype", "undirected"))
+
+    def end(tag: str) -> None:
+        if tag.endswith("default") and pieces:
+            defaults.get(kind, {})[name] = "".join(pieces).strip()
+
+    _parse_xml(text, start, end, pieces)
+    return network.records("gexf", directed, options.weight_column)
 
 
-def read_gml(text: str, options: Options) -> Listing:
-    graph = dict(_gml_pairs(text))["graph"]
-    nodes: list[Node] = []
-    edges = Edges()
-    for key, pairs in graph:
-        if key in ("node", "edge"):
-            facts: dict[str, Any] = {}
-            for name, value in pairs:
-                if isinstance(value, str) and value != "_networkx_list_start":
-                    # A key that comes again makes a list.
-                    facts.setdefault(name, []).append(value)
-            facts = {name: each if len(each) > 1 else each[0] for name, each in facts.items()}
-            if key == "node":
-                nodes.append((facts.pop("id"), facts))
-            else:
-                edges.add(facts.pop("source", None), facts.pop("target", None), facts)
-    directed = dict(graph).get("directed") == "1"
-    listing = list_records(nodes, edges, FORMATS["gml"], directed, options.weight_column)
-    return prefer_names(listing, "label")
-
-
-def _gml_pairs(text: str) -> list[tuple[str, Any]]:
+def read_gml(text: str, options: Options) -> Records:
     """GML is keys and values, where a value in brackets is more keys and values."""
-    stack: list[list[tuple[str, Any]]] = [[]]
-    key = None
+    network, directed, key = Network(), False, None
+    path: list[str] = []  # the keys of the open brackets
+    facts: dict[str, Any] = {}
     for match in _GML_TOKEN.finditer(text):
         token = match[0]
-        if token[0] == "#":
-            continue
         if token == "]":
-            stack.pop()
+            closed = path.pop()
+            if path == ["graph"] and closed == "node":
+                network.add_node(facts.pop("id"), facts)
+            elif path == ["graph"] and closed == "edge":
+                network.add_edge(facts.pop("source", None), facts.pop("target", None), facts)
+            elif not path and closed == "graph":
+                break
+        elif token[0] == "#":
+            continue
         elif key is None:
             key = token
-        elif token == "[":
-            stack[-1].append((key, inner := []))  # type: ignore[var-annotated]
-            stack.append(inner)
-            key = None
         else:
-            stack[-1].append((key, _unquote(token) if token[0] == '"' else token))
+            if token == "[":
+                path.append(key)
+                facts = {} if len(path) == 2 else facts
+            elif len(path) == 2 and token != '"_networkx_list_start"':
+                value = _unquote(token) if token[0] == '"' else token
+                if key in facts:  # a key that comes again makes a list
+                    _add_another(facts, key, value)
+                else:
+                    facts[key] = value
+            elif key == "directed" and path == ["graph"]:
+                directed = token == "1"
             key = None
-    if len(stack) != 1:
+    if path:
         raise ValueError("its brackets do not all close")
-    return stack[0]
+    return prefer_names(network.records("gml", directed, options.weight_column), "label")
+
+
+def _add_another(facts: Facts, name: str, value: object) -> None:
+    if not isinstance(facts[name], list):
+        facts[name] = [facts[name]]
+    facts[name].append(value)
 
 
 def _unquote(token: str) -> str:

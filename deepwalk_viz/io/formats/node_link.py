@@ -1,20 +1,156 @@
-"""JSON as networkx, D3, graphology and Cytoscape write it, and networkx's own edge lists."""
+"""Nodes and edges that carry named attributes, and the JSON dialects that list them."""
 
 import ast
 import json
 import re
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import chain, compress
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.io.formats.records import Edges, Node, list_records, names_in, prefer_names
-from deepwalk_viz.io.listing import Listing
-from deepwalk_viz.io.options import FORMATS, Options
-from deepwalk_viz.io.table.headers import named_ends
-from deepwalk_viz.io.table.rows import as_text
+from deepwalk_viz.io.build import Records, once_each
+from deepwalk_viz.io.options import GRAPH_FORMATS, Options, position_of
+from deepwalk_viz.io.table.cells import as_text, table_from_frame
+from deepwalk_viz.io.table.header import named_ends, named_weight, surely_weight
+from deepwalk_viz.io.table.layout import read_table
+from deepwalk_viz.io.table.numbers import check_weights, is_number, to_numbers
+from deepwalk_viz.report import Report, Tally, count
+
+Facts = dict[str, Any]
 
 # networkx.write_edgelist: 0 1 {'weight': 4}
 EDGE_WITH_DICT = re.compile(r"(\S+)[ \t,]+(\S+?)[ \t,]+(\{.*\})\s*")
+
+
+@dataclass
+class Network:
+    """A few long lists. A tuple or list for each edge would keep the garbage collector busy."""
+
+    nodes: list[str] = field(default_factory=list)
+    node_facts: list[Facts] = field(default_factory=list)
+    sources: list[Any] = field(default_factory=list)  # ids, or None where the file has none
+    targets: list[Any] = field(default_factory=list)
+    edge_facts: list[Facts] = field(default_factory=list)
+
+    def add_node(self, node: str, facts: Facts) -> None:
+        self.nodes.append(node)
+        self.node_facts.append(facts)
+
+    def add_edge(self, source: Any, target: Any, facts: Facts) -> None:
+        self.sources.append(source)
+        self.targets.append(target)
+        self.edge_facts.append(facts)
+
+    def records(self, format: str, directed: Any, weight_column: str | bool | None) -> Records:
+        """`directed` is True, False or None (not declared), for all edges or in a list for each."""
+        report = Report(format=GRAPH_FORMATS.get(format, format))
+        facts: dict[str, Facts] = {}
+        for node, attributes in zip(self.nodes, self.node_facts, strict=True):
+            facts[node] = facts[node] | attributes if node in facts else attributes
+        if repeats := len(self.nodes) - len(facts):
+            report = report.noting(
+                f"{count(repeats, 'node')} had an id used before, and became one."
+            )
+
+        ends = np.array([self.sources, self.targets], object).T
+        torn = pd.isna(ends).any(axis=1)
+        ends, edge_facts = ends[~torn], list(compress(self.edge_facts, ~torn))
+        codes, ids = pd.Index([*facts, *ends.ravel()], dtype="str").factorize()
+        sources, targets = codes[len(facts) :].reshape(-1, 2).T
+        unlisted = len(ids) - len(facts)
+        if facts and unlisted:
+            report = report.noting(f"Added {count(unlisted, 'node')} that only the edges mention.")
+
+        names = names_in(edge_facts)
+        weight, weights, notes = _weights(ends, edge_facts, names, weight_column)
+        one_way = np.broadcast_to(np.array(directed, float), len(torn))[~torn]  # None is NaN
+        examples = tuple(f"edge {number + 1}" for number in np.flatnonzero(torn)[:3])
+        table, on_attributes = attribute_table([*facts.values(), *[{}] * unlisted])
+        report = replace(
+            report.noting(*notes, *on_attributes),
+            columns=tuple(map(str, names)),
+            weight_column=weight,
+            unused=tuple(str(name) for name in names if name != weight and name != "id"),
+            dropped=(Tally("for lack of a second node", int(torn.sum()), examples),),
+            declared_directed=None if np.isnan(one_way).all() else bool((one_way == 1).any()),
+        )
+        records = Records(ids, sources, targets, weights, report, one_way == 0, table)
+        if table is not None and "bipartite" in table:  # networkx's mark of a two-mode graph
+            codes, kinds = table["bipartite"].factorize(sort=True)
+            if len(kinds) == 2 and "" not in kinds and (codes[sources] != codes[targets]).all():
+                sides = pd.Index(["left", "right"]) if "0" in kinds else kinds
+                records = replace(records, sides=sides[codes])
+        return records
+
+
+def names_in(items: list[Facts]) -> list[str]:
+    return list(dict.fromkeys(chain.from_iterable(items)))
+
+
+def attribute_table(items: list[Facts]) -> tuple[pd.DataFrame | None, list[str]]:
+    """A column of text for each name, and a note if some were too sparse to keep."""
+    uses = Counter(chain.from_iterable(items))
+    names = [name for n, name in enumerate(uses) if n < 200 or 100 * uses[name] >= len(items)]
+    columns = {str(name): [as_text(item.get(name)) for item in items] for name in names}
+    note = f"Left out {count(len(uses) - len(names), 'attribute')} that hardly any node has."
+    return pd.DataFrame(columns, dtype="str") if columns else None, [note] * (
+        len(names) < len(uses)
+    )
+
+
+def _weights(
+    ends: np.ndarray, facts: list[Facts], names: list[str], chosen: str | bool | None
+) -> tuple[str | None, np.ndarray | None, list[str]]:
+    """The attribute with the weights, their values, and notes."""
+    spelt, is_told = list(map(str, names)), isinstance(chosen, str)
+    column = (
+        position_of(chosen, spelt, "edge attribute", "weight_column")
+        if is_told
+        else named_weight(spelt)
+    )
+    if column is None or chosen is False:
+        return None, None, []
+    name = names[column]
+    values = [edge.get(name) for edge in facts]
+    kinds, edges, notes = set(map(type, values)), np.arange(len(values)), []
+    if list in kinds:  # GEXF has one for each period
+        parts = pd.Series(values, dtype=object).explode().fillna("")
+        values, edges = parts.tolist(), parts.index.to_numpy()
+        notes.append("Where an edge has several weights, they were added up.")
+
+    def describe(entry: int) -> tuple[str, str]:
+        place = "of edge {}, from {!r} to {!r},".format(edges[entry] + 1, *ends[edges[entry]])
+        return place, str(values[entry])
+
+    if kinds <= {float, np.float64}:
+        return name, check_weights(np.array(values), describe), []
+    texts = pd.Index(values if kinds == {str} else map(_weight_text, values), "str").str.strip()
+    if not (is_told or surely_weight(name) or any(map(is_number, texts.unique()))):
+        return None, None, []
+    weights = check_weights(to_numbers(texts.where(texts != "", "1")), describe)
+    if missing := int((texts == "").sum()):
+        notes.append(f"{count(missing, 'edge')} without a weight got the weight 1.")
+    return name, np.bincount(edges, weights), notes
+
+
+def _weight_text(value: Any) -> str:
+    return "" if value is None else str(int(value) if isinstance(value, bool) else value)
+
+
+def prefer_names(records: Records, column: str) -> Records:
+    """Where ids are only serial numbers, names that tell all nodes apart are the real ids."""
+    table = records.attributes
+    if table is None or column not in table or (table[column] == "").any():
+        return records
+    if not table[column].is_unique:
+        return records
+    numbers = table.drop(columns=column).assign(number=records.ids)  # labels may still use these
+    return replace(records, ids=pd.Index(table[column]), attributes=numbers)
 
 
 def parse_json(text: str) -> Any:
@@ -28,62 +164,76 @@ def parse_json(text: str) -> Any:
         return [decoder.decode(line) for line in text.split("\n") if line.strip()]
 
 
-def read_json(text: str, options: Options) -> Listing:
-    document = parse_json(text)
-    if isinstance(document, list):
-        document = {"edges": document}
+def _json_lists(document: Any) -> tuple[list[Facts], list[Facts], bool | None, bool]:
+    """The nodes, the edges, whether directed, and whether each node lists its own edges."""
+    document = {"elements": document} if isinstance(document, list) else document
     for wrapper in ("graph", "elements", "data"):
         inner = document.get(wrapper)
-        if isinstance(inner, dict) and "nodes" in inner:
+        if isinstance(inner, dict) and inner.keys() & {"nodes", "edges"}:
             document = document | inner
     listed = document.get("nodes", document.get("vertices", []))
+    links = document.get("links", document.get("edges"))
     if isinstance(listed, dict):
-        listed = [{"id": node} | facts for node, facts in listed.items()]
-    items = _flattened([item if isinstance(item, dict) else {"id": item} for item in listed])
-    key = next((key for key in ("id", "key") if any(key in item for item in items)), None)
-    for number, item in enumerate(items, 1):
+        listed = [facts | {"id": node} for node, facts in listed.items()]
+    listed = [item if isinstance(item, dict) else {"id": item} for item in listed]
+    from_both_ends = links is None and not isinstance(document.get("elements"), list)
+    if from_both_ends and "adjacency" in document:  # networkx.adjacency_data
+        lists = zip(listed, document["adjacency"], strict=True)
+        links = [[node["id"], to.pop("id"), to] for node, row in lists for to in row]
+    elif from_both_ends:  # {"a": ["b", "c"]} or {"a": {"b": 2}}
+        if listed or not all(isinstance(row, list | dict) for row in document.values()):
+            raise InputError('It has no "links" or "edges". Save it as node-link JSON.')
+        listed = [{"id": node} for node in document]
+        links = [
+            [node, to, row[to]] if isinstance(row, dict) else [node, to]
+            for node, row in document.items()
+            for to in row
+        ]
+    links = document["elements"] if links is None else links
+    links = _flattened([_named(link) if isinstance(link, list) else link for link in links])
+    kind = None if from_both_ends else document.get("options", {}).get("type")
+    directed = document.get("directed", {"directed": True, "undirected": False}.get(kind or ""))
+    return listed, links, directed if isinstance(directed, bool) else None, from_both_ends
+
+
+def read_json(text: str, options: Options) -> Records:
+    listed, links, directed, from_both_ends = _json_lists(parse_json(text))
+    names = names_in(links)
+    told: list[Any] = [options.source_column, options.target_column]
+    found = None if any(told) else named_ends(names)
+    ends = [names[column] for column in found] if found else told if any(told) else ["start", "end"]
+    if not {*ends} <= {*names}:  # rows such as {"userId": 1, "movieId": 7} are a table
+        table = attribute_table(links)[0]
+        if table is None:
+            raise InputError("It holds no edges.")
+        return read_table(table_from_frame(table), replace(options, format="edges"))
+    if not listed:  # Cytoscape.js and Neo4j put the nodes among the edges
+        is_node = [link.keys().isdisjoint(ends) and "id" in link for link in links]
+        listed += compress(links, is_node)
+        links = [link for link, node in zip(links, is_node, strict=True) if not node]
+
+    # A key on top outranks an "id" among the attributes.
+    on_top, facts = names_in(listed), _flattened(listed)
+    key = next(
+        (key for found in (on_top, names_in(facts)) for key in ("id", "key") if key in found), None
+    )
+    for number, item in enumerate(facts, 1):
         if key and item.get(key) in (None, ""):
             raise InputError(f"Node {number} has no {key}. Give it one.")
-    nodes: list[Node] = [
-        (as_text(item.pop(key) if key else number), item) for number, item in enumerate(items)
-    ]
-    edges = _edges(document, nodes)
-
-    ends = {*edges.sources, *edges.targets} - {None}
-    if nodes and not ends <= {node for node, _ in nodes}:
-        # The edges may point at places in the list of nodes, or at their names.
-        places = {str(number): node for number, (node, _) in enumerate(nodes)}
-        names = {as_text(facts.get("name")): node for node, facts in nodes}
-        for alias in (names, places):
-            if ends <= alias.keys():
-                edges.sources = list(map(alias.get, edges.sources))
-                edges.targets = list(map(alias.get, edges.targets))
+    nodes = [as_text(item.pop(key) if key else number) for number, item in enumerate(facts)]
+    sources, targets = (_ends([link.pop(name, None) for link in links]) for name in ends)
+    used = {*sources, *targets} - {None}
+    if nodes and not used <= {*nodes}:  # edges may point at names, or at places in the list
+        for aliases in ([as_text(item.get("name")) for item in facts], map(str, range(len(nodes)))):
+            if used <= (lookup := dict(zip(aliases, nodes, strict=True))).keys():
+                sources, targets = (list(map(lookup.get, end)) for end in (sources, targets))
                 break
-    kind = document.get("options", {}).get("type")
-    directed = document.get("directed", {"directed": True, "undirected": False}.get(kind))
-    listing = list_records(nodes, edges, FORMATS["json"], directed, options.weight_column)
-    return listing if key else prefer_names(listing, "name")
-
-
-def _edges(document: dict[str, Any], nodes: list[Node]) -> Edges:
-    links = document.get("links", document.get("edges"))
-    if "adjacency" in document:  # networkx.adjacency_data
-        lists = zip(nodes, document["adjacency"], strict=True)
-        links = [[node, to.pop("id"), to] for (node, _), row in lists for to in row]
-    elif links is None:
-        if nodes or not all(isinstance(row, list) for row in document.values()):
-            raise InputError('It has no "links" or "edges". Save it as node-link JSON.')
-        nodes += [(node, {}) for node in document]  # {"a": ["b", "c"]}
-        links = [[node, to] for node, row in document.items() for to in row]
-    links = _flattened([_named(link) if isinstance(link, list) else link for link in links])
-    names = names_in(links)
-    columns = named_ends(names)
-    sources, targets = (
-        _ends([link.pop(name, None) for link in links])
-        for name in ([names[column] for column in columns] if columns else ("source", "target"))
+    one_way = [False if link.pop("undirected", None) else directed for link in links]
+    records = Network(nodes, facts, sources, targets, links).records(
+        "json", one_way, options.weight_column
     )
-    both_ways = (n for n, link in enumerate(links) if link.pop("undirected", None))
-    return Edges(sources, targets, links, dict.fromkeys(both_ways, False))
+    records = once_each(records) if from_both_ends and not directed else records
+    return records if key else prefer_names(records, "name")
 
 
 def _named(link: list[Any]) -> dict[str, Any]:
@@ -100,7 +250,7 @@ def _ends(values: list[Any]) -> list[Any]:
     return [None if end is None else as_text(end) for end in ids]
 
 
-def _flattened(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _flattened(items: list[Facts]) -> list[Facts]:
     for wrapper in ("attributes", "data", "metadata", "properties"):
         for number, item in enumerate(items):
             if wrapper in item and isinstance(item[wrapper], dict):
@@ -108,15 +258,15 @@ def _flattened(items: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return items
 
 
-def read_edges_with_dicts(text: str, options: Options) -> Listing:
+def read_edges_with_dicts(text: str, options: Options) -> Records:
     @lru_cache(maxsize=10_000)
     def facts(literal: str) -> dict[str, Any]:
         return ast.literal_eval(re.sub(r"np\.\w+\((.*?)\)", r"\1", literal))
 
-    edges = Edges()
+    network = Network()
     for number, line in enumerate(text.splitlines(), 1):
         if match := EDGE_WITH_DICT.fullmatch(line):
-            edges.add(match[1], match[2], facts(match[3]))
+            network.add_edge(match[1], match[2], facts(match[3]))
         elif line.strip() and not line.startswith("#"):
             raise InputError(f"Line {number} is not two nodes and their attributes. Correct it.")
-    return list_records([], edges, FORMATS["edges"], None, options.weight_column)
+    return network.records("edges", None, options.weight_column)

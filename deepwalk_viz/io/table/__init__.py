@@ -1,1 +1,1 @@
-"""Delimited text, sheets and DataFrames as rows of text cells."""
+"""The second stage of reading: from a table to the roles of its cells, and so to records."""

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from deepwalk_viz.errors import Hint, InputError
+from deepwalk_viz.io.table.cells import BLANK, Table, table_from_frame
 
 NO_WEIGHTS = Hint("weight_column", (False,), ("Use no weights",))
+MISSING = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>", r"\N"]
 
 _GAPS = " '’\xa0\u202f"
 
@@ -19,14 +22,17 @@ def _pattern(point: str, group: str) -> str:
 
 
 _POINT, _COMMA = _pattern(".", ","), _pattern(",", ".")
+_NUMBER = re.compile(f"{_POINT}|{_COMMA}")
 
 
 def is_number(text: str) -> bool:
-    return bool(re.fullmatch(f"{_POINT}|{_COMMA}", text))
+    return bool(_NUMBER.fullmatch(text))
 
 
 def is_date(text: str) -> bool:
-    return bool(re.match(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}", text))
+    return bool(
+        re.match(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d\d?/\d\d?/\d\d$|\d\d?:\d\d(:|$)", text)
+    )
 
 
 def to_numbers(texts: pd.Index, delimiter: str | None = None) -> np.ndarray:
@@ -84,3 +90,47 @@ def are_times(values: np.ndarray) -> bool:
     whole = bool((values % 1 == 0).all())
     dates = 1800 <= low <= high <= 2100 or 18000101 <= low <= high <= 21001231
     return bool(low >= 1e8 or (whole and dates))
+
+
+def with_whole_numbers(table: Table, *columns: int) -> Table:
+    """NumPy, pandas and R save the id 100000 as 1.0e+05, 100000.0 or 1e+05. Undo that."""
+    numbers = np.asarray(table.texts.str.fullmatch(r"\d{1,15}\.0+|\d(\.\d+)?[eE]\+(0\d|1[0-4])"))
+    if not numbers.any():
+        return table
+    used = sum(map(table.uses, columns)) > 0
+    numbers = numbers & used
+    values = _floats(table.texts, numbers)[numbers]
+    others = table.texts[used & ~numbers]
+    if (values % 1).any() or (
+        ~(others.str.isdigit() | others.isin(MISSING))
+    ).sum() > 1:  # a heading
+        return table
+    texts = table.texts.to_series(index=range(len(numbers)))
+    texts[numbers] = values.astype(np.int64).astype(str)
+    codes, found = texts.factorize()
+    return replace(table, texts=found, cells=codes.astype(np.int32)[table.cells])
+
+
+def typed_columns(table: Table, columns: dict[str, np.ndarray]) -> pd.DataFrame:
+    """Columns of codes as numbers, truth values or text. A code such as 007 stays text."""
+    texts = table.texts.str.replace(",", ".") if table.delimiter == ";" else table.texts
+    pattern = r"[-+]?((0|[1-9][0-9]{0,14})(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?"
+    numeric, whole = (np.asarray(texts.str.fullmatch(p)) for p in (pattern, r"[-+]?[0-9]+"))
+    values, missing = _floats(texts, numeric), texts.isin(["", *MISSING])
+    true, false = (texts.isin([word, word.lower(), word.upper()]) for word in ("True", "False"))
+    typed: dict[str, object] = {}
+    for name, codes in columns.items():
+        is_number = numeric[codes]
+        if is_number.any() and (is_number | missing[codes]).all():
+            typed[name] = values[codes].astype(np.int64 if whole[codes].all() else np.float64)
+        elif (true[codes] | false[codes]).all():
+            typed[name] = true[codes]
+        else:
+            typed[name] = table.spelt(codes).where(codes != BLANK)
+    return pd.DataFrame(typed)
+
+
+def typed_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    """The same for a frame of text."""
+    table = table_from_frame(frame.set_axis(pd.RangeIndex(len(frame), name="row")))
+    return typed_columns(table, {name: table.codes(n) for n, name in enumerate(frame, 1)})

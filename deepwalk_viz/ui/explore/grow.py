@@ -16,7 +16,7 @@ from deepwalk_viz.explore.newcomers import (
     place_among,
     place_newcomers,
 )
-from deepwalk_viz.io.growing import add_edges
+from deepwalk_viz.io.edit import add_edges
 from deepwalk_viz.io.unpack import PASTED
 from deepwalk_viz.live.jobs import Job, Task
 from deepwalk_viz.model.cost import estimate

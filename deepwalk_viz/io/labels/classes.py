@@ -1,0 +1,314 @@
+"""From columns of facts about nodes to their classes and display names."""
+
+import re
+import warnings
+from collections import Counter
+from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
+import pandas as pd
+
+from deepwalk_viz.errors import Doubt, Hint, ReadingWarning
+from deepwalk_viz.graph import Graph, check_graph
+from deepwalk_viz.io.options import Options, position_of
+from deepwalk_viz.io.table.cells import texts_of
+from deepwalk_viz.io.table.header import words
+from deepwalk_viz.labels import Labels
+from deepwalk_viz.report import LabelReport, count
+
+# Words that name a class column, the surest first.
+CLASS_WORDS = """class classes label labels category categories community communities group groups
+    club cluster partition target gt groundtruth gnd y louvain department dept division unit
+    segment topic topics subject tags genre genres party faction type value""".split()  # noqa: SIM905
+_NOT_CLASSES = set(
+    """id x y z r g b size color colour shape width height degree indegree outdegree centrality
+    pagerank eccentricity triangles weight index bipartite lat lon latitude longitude start end
+    vector""".split()  # noqa: SIM905
+)
+_NAME_COLUMNS = ["label", "name", "title", "display name", "full name"]
+_AMOUNT_WORDS = {"price", "cost", "amount", "salary", "income", "revenue", "age", "score", "total"}
+_AMOUNT = r"[$€£] ?[\d.,]+|[\d.,]+ ?[$€£%]|-?\d*\.\d*[1-9]\d*(e-?\d+)?|[\d.]+,\d\d"
+_PLACEHOLDERS = ["?", "??", "???", "-", "--", "–", "—", "n/a", "#n/a", "tbd", "tbc", "unknown"]
+_PLACEHOLDERS += ["not known", "missing", "unlabelled", "unlabeled", "(blank)"]
+
+
+def label_by(graph: Graph, attribute: str) -> Graph:
+    """The same graph, with one of its nodes' attributes as the class.
+
+    Parameters
+    ----------
+    graph : Graph
+    attribute : str
+        A column of `graph.attributes`.
+
+    Returns
+    -------
+    Graph
+        With the same nodes and edges, so an embedding of `graph` needs no new training.
+
+    Examples
+    --------
+    >>> import deepwalk_viz as dw
+    >>> graph = dw.read_graph("a,b\\nb,c\\n", "id,class,site\\na,x,Oslo\\nb,x,Rome\\nc,y,Rome\\n")
+    >>> dw.label_by(graph, "site").labels.classes
+    ('Oslo', 'Rome')
+    """
+    told = {key: value for key, value in check_graph(graph).report.options if key != "label_column"}
+    options = told | {"label_column": attribute}
+    labelled = with_attribute_classes(graph, Options.among(options))
+    ids = tuple(dict.fromkeys(graph.report.labels.absent_ids))  # whose other columns were not kept
+    labels = replace(labelled.report.labels, absent_ids=ids, absent_classes=("",) * len(ids))
+    report = replace(labelled.report, labels=labels, options=tuple(options.items()))
+    return replace(labelled, report=report)
+
+
+def class_attributes(graph: Graph) -> list[str]:
+    """The attributes that sort the nodes into groups, and so could be the class."""
+    columns = () if graph.attributes is None else graph.attributes.iloc[:, -200:].items()
+    return [
+        str(name)
+        for name, cells in columns
+        if 2 <= cells.nunique() <= max(2, cells.count() / 2) and not _is_amount(str(name), cells)
+    ]
+
+
+def with_attribute_classes(graph: Graph, options: Options) -> Graph:
+    """Classes from a node attribute: the one named, or else the likeliest."""
+    table = pd.DataFrame() if graph.attributes is None else graph.attributes
+    report = LabelReport(source=graph.report.source, columns=tuple(table)[-200:])
+    column, remarks = options.label_column, list[str]()
+    if column in (None, True) and graph.labels:
+        return with_labels(graph, graph.labels, report)
+    if column in (None, True):
+        column, remarks = class_column(table)
+    elif column is not False:
+        column = list(table)[position_of(column, list(table), "node attribute", "label_column")]
+    if not isinstance(column, str):
+        return with_labels(graph, None, report)
+    classes, done = classes_in(texts_of(table[column]).rename(column), options)
+    labels = Labels.from_pairs(len(graph), classes.index.to_numpy(), classes)
+    return with_labels(graph, labels, replace(report, column=column), *remarks, *done)
+
+
+def with_labels(graph: Graph, labels: Labels | None, report: LabelReport, *remarks: str) -> Graph:
+    """`remarks` are notes on the labels, or doubts."""
+    if labels:
+        bare = np.flatnonzero(labels.per_node == 0)
+        bare = bare[replace(graph, labels=labels).on_labelled_side[bare]] if graph.sides else bare
+        remarks += tuple(doubt.message for doubt in lookalikes(pd.Index(labels.classes), "classes"))
+        report = replace(
+            report,
+            classes=len(labels.classes),
+            unlabelled=len(bare),
+            unlabelled_examples=tuple(repr(graph.nodes[row]) for row in bare[:3]),
+            multi_label=labels.multi_label,
+        )
+    elif report.columns:
+        remarks += (f"One of these may hold them: {', '.join(map(repr, report.columns[:12]))}.",)
+    notes = dict.fromkeys([*report.notes, *(r for r in remarks if not isinstance(r, Doubt))])
+    whole = graph.report.noting(*(remark for remark in remarks if isinstance(remark, Doubt)))
+    return replace(
+        graph, labels=labels, report=replace(whole, labels=replace(report, notes=tuple(notes)))
+    )
+
+
+def warn_of(doubts: tuple[Doubt, ...]) -> None:
+    for doubt in doubts:
+        warnings.warn(ReadingWarning(doubt), stacklevel=3)
+
+
+def name_column(table: pd.DataFrame) -> str | None:
+    """A column that tells nodes apart, as Gephi's Label does, names them and is no class."""
+    spelt = {" ".join(words(name)): name for name in table}
+    for name in (spelt[wanted] for wanted in _NAME_COLUMNS if wanted in spelt):
+        filled = (cells := texts_of(table[name]))[cells != ""]
+        may_be_class = list(table) == ["label"] and (
+            len(filled) < 4 or filled.str.contains("[;|]").any()
+        )
+        if len(filled) and filled.nunique() > 0.8 * len(filled) and not may_be_class:
+            return name
+    return None
+
+
+def display_names(graph: Graph, table: pd.DataFrame) -> tuple[str, ...] | None:
+    """From a table with one row a node. A node that it does not name keeps the name it had."""
+    if (column := name_column(table)) is None:
+        return graph.names
+    pairs = zip(texts_of(table[column]).tolist(), graph.display_names, strict=True)
+    names = tuple(name or old for name, old in pairs)
+    return None if names == graph.nodes else names
+
+
+def class_column(table: pd.DataFrame) -> tuple[str | None, list[str]]:
+    """A column named as a class; failing that, the one that sorts nodes into the fewest groups.
+
+    Such a guess comes with a note on the others that could be meant.
+    """
+    names = name_column(table)
+    columns = [name for n, name in enumerate(table) if n < 200 or is_class_name(name)]
+    ranks = {name: _rank(name, table) for name in columns if name != names}
+    best, *others = sorted(filter(ranks.get, ranks), key=ranks.__getitem__) or [""]
+    if not others or ranks[best][0] == 0:
+        return best or None, []
+    return best, [
+        f"{best!r} is a guess: the classes may be in {' or '.join(map(repr, others[:3]))}."
+    ]
+
+
+def is_class_name(name: str) -> bool:
+    return not set(words(name)).isdisjoint(CLASS_WORDS)
+
+
+def _rank(name: str, table: pd.DataFrame) -> tuple[int, ...]:
+    """Lower is likelier; empty if the column cannot be a class."""
+    filled, spelt = table[name].dropna(), words(name)
+    distinct, numeric = filled.nunique(), filled.dtype.kind in "if"
+    repeats = distinct <= len(filled) / 2 or distinct < len(filled) < 10
+    named = min((CLASS_WORDS.index(word) for word in spelt if word in CLASS_WORDS), default=None)
+    if named is not None and (repeats or named < CLASS_WORDS.index("target")):
+        rank: tuple[int, ...] = 0, not repeats, named, len(spelt), numeric
+    elif repeats and distinct <= 100 and _NOT_CLASSES.isdisjoint(spelt):
+        rank = 1, len(filled) < len(table) / 2, numeric, distinct
+    else:
+        return ()
+    is_measure = filled.dtype.kind == "f" and (filled % 1 != 0).mean() > 0.5
+    unfit = distinct < 2 or is_measure or _is_amount(name, filled) or (name == "y" and "x" in table)
+    return () if unfit else rank
+
+
+def _is_amount(name: str, cells: pd.Series) -> bool:
+    """Whether a column measures something, as prices do, and so sorts nodes into no groups."""
+    distinct = cells.dropna().drop_duplicates()
+    texts, scattered = texts_of(distinct[:1000]), len(distinct) > cells.count() / 2
+    if texts.str.fullmatch(_AMOUNT).mean() > 0.5 and not texts.str.contains(r",\d\d?,").any():
+        return len(distinct) > 10 or scattered
+    whole = len(distinct) > 20 and texts.str.fullmatch(r"[-\d.]+").mean() > 0.9
+    return bool(whole and (scattered or _AMOUNT_WORDS & {*words(name)}) and not is_class_name(name))
+
+
+def doubt_of_amounts(name: str, cells: pd.Series) -> list[str]:
+    if not _is_amount(name, cells):
+        return []
+    message = (
+        f"{name!r} holds amounts, with {cells.nunique():,} different values, so it gives no "
+        "classes. It is kept as an attribute. Sort the amounts into bands to predict them."
+    )
+    return [
+        Doubt(message, Hint("label_column", (False, name), ("Use no classes", "Use them anyway")))
+    ]
+
+
+def classes_in(cells: pd.Series, options: Options) -> tuple[pd.Series, list[str]]:
+    """One entry a class, under the index of its cell, and remarks. A cell may hold "a;b"."""
+    name, cells = cells.name, cells[(cells != "") & (cells != "#N/A")]
+    distinct, remarks = pd.Series(cells.unique(), dtype="str"), list[str]()
+    if name and distinct.size > 100 and distinct.size > len(cells) / 4:
+        remarks.append(f"{name!r} has {distinct.size:,} different values, so its classes are tiny.")
+    lists = None
+    if options.split_labels is not False and distinct.str.fullmatch(r"\[.*\]").any():
+        lists = {cell: _listed(cell) for cell in distinct}
+    elif options.split_labels is not False:
+        lists, on_split = _split(distinct, bool(options.split_labels))
+        remarks = on_split if lists else remarks + on_split
+    if lists:
+        cells = cells.map(lists).explode().dropna().astype("str").str.strip()
+        cells = cells[cells != ""]
+    cells, done = (cells, []) if options.spelling == "exact" else tidy_classes(cells)
+    return cells, remarks + done
+
+
+def _listed(cell: str) -> list[str]:
+    """The items of a list as Python or JSON writes it."""
+    if cell[0] + cell[-1] != "[]":
+        return [cell]
+    found = re.findall(r'"((?:[^"\\]|\\.)*)"|\'([^\']*)\'|([^,\s][^,]*)', cell[1:-1])
+    return [re.sub(r'\\(["\\])', r"\1", "".join(groups)) for groups in found]
+
+
+def _split(distinct: pd.Series, told: bool) -> tuple[dict[str, list[str]] | None, list[str]]:
+    """The parts of each cell, if they recur in other combinations; and any doubt."""
+    plain = distinct.str.replace(r"&#?\w+;", "&", regex=True)  # R&amp;D
+    marks = ";|," + " " * bool(plain.str.fullmatch(r"\d+( +\d+)*").all())
+    mark = next((mark for mark in marks if plain.str.contains(mark, regex=False).any()), None)
+    if mark is None:
+        return None, []
+    piece = re.compile(rf"(?:&#?\w+;|[^{mark}])+")
+    lists = {cell: [part.strip() for part in piece.findall(cell)] for cell in distinct}
+    several = [parts for parts in lists.values() if len(parts) > 1]
+    uses = Counter(part for parts in lists.values() for part in {*parts})
+    recurring = {part for part in uses if uses[part] > 1}
+    if mark == "," and plain.str.contains(", ").any():
+        # In "Sales, North" and "Sales, South" each part keeps to its place, so they are names.
+        places = Counter(
+            part
+            for part, _ in {
+                (part, n + (len(parts) > 1))
+                for parts in lists.values()
+                for n, part in enumerate(parts)
+            }
+        )
+        recurring = {part for part in recurring if places[part] > 1}
+    share = fmean([part in recurring for parts in several for part in parts] or [False])
+    joined = any(part.startswith(("and ", "& ")) for parts in several for part in parts)
+    split = told or mark == " " or (share >= 0.5 and not joined if mark == "," else share > 0)
+    sure = (share >= 0.75 or share == 0 or joined) if mark == "," else split
+    if told or sure or not several:
+        return lists if split else None, []
+    example = next(cell for cell, parts in lists.items() if len(parts) > 1)
+    answers = {True: "Several classes", False: "One class"}
+    hint = Hint("split_labels", (bool(split), not split), (answers[split], answers[not split]))
+    question = (
+        f"Is {example!r} one class or several? It was read as {'several' if split else 'one'}."
+    )
+    return lists if split else None, [Doubt(question, hint)]
+
+
+def folded(texts: pd.Index) -> pd.Index:
+    """Without what typing varies: letter case, and spaces to spare."""
+    return texts.str.lower().str.replace(r"\s\s+", " ", regex=True).str.strip()
+
+
+def usual_spellings(keys: pd.Index, uses: np.ndarray) -> np.ndarray:
+    """For each text, the place of the most used among those with its key."""
+    return pd.Series(uses).groupby(keys.factorize()[0]).transform("idxmax").to_numpy()
+
+
+def tidy_classes(classes: pd.Series) -> tuple[pd.Series, list[str]]:
+    """Drop placeholders and merge spellings. Returns what is left, and notes on what was done."""
+    codes, found = classes.factorize()
+    uses, notes = np.bincount(codes, minlength=len(found)), []
+    keys = folded(found.str.normalize("NFKC")).str.removesuffix(".")
+    keys = keys.where(found.str.len() > 1, found)  # "a" and "A" are seldom one class
+    blank = keys.isin(_PLACEHOLDERS)
+    blank &= (keys[~blank].nunique() > 1) & ~((keys == "-") & ("+" in keys))
+    if blank.any():
+        cells = count(int(uses[blank].sum()), "cell")
+        notes.append(f"Taken as no label: {', '.join(map(repr, found[blank]))}, in {cells}.")
+    usual = usual_spellings(keys, uses)
+    if len(odd := np.flatnonzero((usual != np.arange(len(found))) & ~blank)):
+        notes.append(
+            f"{count(len(odd), 'spelling')} of a class became the usual one, such as "
+            f"{found[odd[0]]!r} for {found[usual[odd[0]]]!r}."
+        )
+    return pd.Series(found[usual[codes]], classes.index)[~blank[codes]], notes
+
+
+def lookalikes(texts: pd.Index, what: str) -> list[Doubt]:
+    """A note on texts that may be one thing typed in two ways. Only their author can know."""
+    if texts.str.isdigit().all():
+        return []
+    typed = folded(texts)
+    plain = typed.str.replace(r"\.0?$", "", regex=True)
+    repeats = np.flatnonzero(plain.duplicated())
+    if not len(repeats):
+        return []
+    one, other = texts[plain == plain[repeats[0]]][:2]
+    hint = Hint("spelling", ("classes", "ids"), ("Keep them apart", "Merge them"))
+    return [
+        Doubt(
+            f"Some {what} are nearly the same ({len(repeats):,} in all), such as {one!r} and "
+            f"{other!r}. They stay apart.",
+            hint if what == "ids" and typed.has_duplicates else None,
+        )
+    ]

@@ -1,0 +1,277 @@
+"""From lists to records: one edge a row, a node and its neighbours a row, or a sequence a row."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from deepwalk_viz.errors import Doubt, Hint, InputError
+from deepwalk_viz.io.build import Records, split_sides
+from deepwalk_viz.io.options import DELIMITERS, GRAPH_FORMATS, Options, format_hint
+from deepwalk_viz.io.table.cells import BLANK, Table, overlap, tally
+from deepwalk_viz.io.table.header import named_ends, words
+from deepwalk_viz.io.table.numbers import MISSING, is_number, with_whole_numbers
+from deepwalk_viz.io.table.roles import Ends, find_ends, find_sides, find_weights, konect_banner
+from deepwalk_viz.report import Report
+
+_ANOTHER_DELIMITER = Hint("delimiter", tuple(DELIMITERS), tuple(DELIMITERS.values()))
+
+
+def table_report(table: Table, format: str) -> Report:
+    return Report(
+        format=GRAPH_FORMATS[format],
+        delimiter=table.delimiter,
+        header=table.header is not None,
+        columns=tuple(table.names[:200]),
+        preview=table.preview,
+        skipped=table.skipped,
+    )
+
+
+def read_edges(table: Table, options: Options) -> Records:
+    table = _without_size_line(_with_row_names(table))
+    _check_shape(table)
+    ends, doubts = find_ends(table, options)
+    report, names = table_report(table, "edges"), table.names
+    table = with_whole_numbers(table, *ends)
+    listed = table.codes(names.index("_id")) if "_id" in names and "_start" in names else None
+    missing, on_missing = _missing_ids(table, ends, options)
+    whole = ~(missing[table.codes(ends[0])] | missing[table.codes(ends[1])])
+    if not whole.any():
+        raise table.question("No row has two nodes. Choose other columns for the ends.")
+    if not whole.all():
+        report = replace(report, dropped=(tally("for lack of a second node", table.lines[~whole]),))
+        table = replace(
+            table.take(whole), header=table.header and (*table.header, *names[len(table.header) :])
+        )
+    weight, weights, on_weights = find_weights(table, options, ends)
+    sides, on_sides = find_sides(table, options, ends)
+    if options.format is None and not sides:
+        _check_typed_ids(table, ends, options)
+    if options.format is None:
+        doubts += _doubt_of_edges(table, ends)
+    declared, two_way = _declared_direction(table)
+    report = replace(
+        report.noting(*doubts, *on_missing, *on_weights, *on_sides),
+        source_column=names[ends[0]],
+        target_column=names[ends[1]],
+        weight_column=None if weight is None else names[weight],
+        unused=tuple(name for n, name in enumerate(names) if n not in (*ends, weight)),
+        declared_directed=declared,
+    )
+    sources, targets = (table.codes(end) for end in ends)
+    # Neo4j's APOC export lists the nodes too, in rows of their own.
+    ids, positions = _number_nodes(table, sources, targets, *[] if listed is None else [listed])
+    for node in ids[ids.str.contains("\n", regex=False)][:100] if table.delimiter else ():
+        if all(table.delimiter in line for line in node.split("\n")[:-1]):
+            raise InputError(f"A stray quotation mark runs rows together at {node[:40]!r}.")
+    records = Records(ids, positions[sources], positions[targets], weights, report, two_way)
+    return split_sides(records, sides) if sides else records
+
+
+def read_neighbours(table: Table, format: str) -> Records:
+    """Each line is a node and then its neighbours; SIF has the kind of relation between them."""
+    report = table_report(table, format)
+    headless = (table.codes(0) == BLANK) | ((table.widths == 2) & (format == "sif"))
+    dropped = (tally("for lack of a second node", table.lines[headless]),)
+    table = table.take(~headless)
+    heads = table.codes(0)
+    row, _, neighbours = table.flat(2 if format == "sif" else 1)
+    ids, positions = _number_nodes(table, heads, neighbours)
+    report = replace(report, dropped=dropped).noting(
+        f"Its {len(table):,} lines each list a node's neighbours; every neighbour counts as a row."
+    )
+    return Records(ids, positions[heads[row]], positions[neighbours], None, report)
+
+
+def read_sequences(table: Table) -> Records:
+    row, _, codes = table.flat()
+    ids, positions = _number_nodes(table, codes)
+    nodes, steps = positions[codes], np.flatnonzero(row[1:] == row[:-1])
+    sequences = np.full(len(nodes) + len(table), -1, np.int32)
+    sequences[np.arange(len(nodes)) + row] = nodes
+    report = table_report(table, "sequences").noting(
+        f"Its {len(table):,} sequences take the place of random walks; every step counts as a row."
+    )
+    return Records(ids, nodes[steps], nodes[steps + 1], None, report, sequences=sequences)
+
+
+def read_edge_index(table: Table, options: Options) -> Records:
+    """Two rows, as PyTorch Geometric holds edges. pandas may have added its row and column."""
+    if len(table) not in (2, 3) or table.widths[-1] != table.widths[-2]:
+        raise table.question("It needs two rows of the same length: sources, then targets.")
+    first, width = int((table.header or table.sample[0])[0] == ""), table.widths[-1]
+    cells = np.column_stack([table.cells[at + first : at + width] for at in table.starts[-2:]])
+    edges = np.arange(len(cells))
+    turned = Table(table.texts, cells.ravel(), 2 * edges, np.full_like(edges, 2), edges + 1)
+    records = read_edges(turned, replace(options, format="edges"))
+    return replace(records, report=replace(records.report, format=GRAPH_FORMATS["edge_index"]))
+
+
+def _number_nodes(table: Table, *columns: np.ndarray) -> tuple[pd.Index, np.ndarray]:
+    """The ids that these codes use, and the position that each code gets.
+
+    Ids that are all whole numbers are put in order; others stay in order of appearance.
+    """
+    used = np.zeros(len(table.texts), bool)
+    for codes in columns:
+        used[codes] = True
+    used[BLANK] = False
+    order = np.flatnonzero(used)
+    if (ids := table.texts[order]).str.fullmatch("[0-9]{1,18}").all():
+        order = order[np.argsort(ids.astype("int64[pyarrow]").to_numpy(np.int64), kind="stable")]
+    positions = np.full(len(table.texts), -1, np.int32)
+    positions[order] = np.arange(len(order))
+    return table.texts[order], positions
+
+
+def _with_row_names(table: Table) -> Table:
+    """R gives the column of row names no heading, so the header is one cell short."""
+    if not table.header or 2 * (table.widths == len(table.header) + 1).sum() <= len(table):
+        return table
+    first, one, other = map(table.uses, range(3))
+    numbers = [int(cell) for cell in table.top(0) if cell.isdecimal()]
+    counts = len(numbers) == len(table.sample) and numbers == sorted(numbers)
+    shared = overlap(one, other)
+    fits = first.max() == 1 and (counts or shared) and 2 * shared >= overlap(first, one)
+    if counts and first.max() == 1 and not all(map(is_number, table.top(1))):
+        fits = not all(map(is_number, table.top(2))) or len(table.header) > 2
+    return replace(table, header=("", *table.header)) if fits else table
+
+
+def _without_size_line(table: Table) -> Table:
+    """Some lists open with the number of nodes and the number of edges."""
+    first = table.sample[0] if len(table) > 3 and not table.header else []
+    if len(first) != 2 or first[1] != str(len(table) - 1):
+        return table
+    body = table.take(slice(1, None))
+    ends = body.uses(0) + body.uses(1) > 0
+    is_size = first[0] == str(ends.sum()) and not ends[table.cells[table.starts[0] :][:2]].all()
+    return (
+        table.skip(slice(1), "size line")
+        if is_size and (len(table) > 10 or body.width > 2)
+        else table
+    )
+
+
+def _check_shape(table: Table) -> None:
+    if not len(table):
+        raise InputError("It holds no edges, only a header. Add one edge a row below it.")
+    if table.width < 2:
+        message = "It holds no edges. Each row needs two nodes. If it has, name the delimiter."
+        raise table.question(message, _ANOTHER_DELIMITER)
+    # SNAP and KONECT say how many edges follow, which gives away a file that was cut short.
+    pattern = (
+        r"(?m)^%\s*(\d+) \d+ \d+\s*$" if konect_banner(table) else r"Nodes: \d+,? Edges: (\d+)"
+    )
+    if (promised := re.search(pattern, "\n".join(table.comments))) and len(table) < int(
+        promised[1]
+    ):
+        raise InputError(
+            f"Its heading promises {int(promised[1]):,} edges but {len(table):,} follow, so it "
+            "seems cut short. Download it again, or delete that line to read what is there."
+        )
+    if "interaction" in table.names and not named_ends(table.names):
+        for cell in (cell for cell in table.sample[0] if re.fullmatch(r".+ \(.+\) .+", cell)):
+            raise table.question(
+                f"It is a Cytoscape edge table, with both ends in one cell: {cell!r}. Export the "
+                "network as SIF or GraphML."
+            )
+    # A row with cells to spare has usually been cut in the middle of a name.
+    expected = len(table.header) if table.header else max(table.usual_width, 2)
+    long = table.take(table.widths > expected)
+    if table.delimiter and 0 < len(long) < len(table):
+        for line, row in zip(long.lines, long.sample, strict=False):
+            if table.header or not all(map(is_number, row[2:])):
+                raise table.question(
+                    f"Line {line} has {len(row)} cells where {expected} are expected: "
+                    f"{table.delimiter.join(row)[:80]!r}. Put names that hold the delimiter in "
+                    "double quotes, or choose another format.",
+                    format_hint("adjacency_list", "sequences"),
+                )
+
+
+def _missing_ids(table: Table, ends: Ends, options: Options) -> tuple[np.ndarray, list[str]]:
+    """Which texts stand for no node. NA may be Namibia, or it may join strangers through a hub."""
+    missing = np.arange(len(table.texts)) == BLANK
+    suspects = np.flatnonzero(table.texts.isin(MISSING))
+    if not len(suspects) or options.spelling == "exact":
+        return missing, []
+    sources, targets = map(table.uses, ends)
+    ids = table.texts[sources + targets > 0].difference(MISSING)
+    doubts: list[str] = []
+    for code in suspects[(sources + targets)[suspects] > 0]:
+        text, uses = table.texts[code], sorted([sources[code], targets[code]])
+        sure = text[0] in "#<\\" or (text == "NA" and table.bare_na) or ids.str.isdigit().all()
+        if sure or options.spelling == "ids":
+            missing[code] = True
+        elif not (text == "NA" and ids.str.fullmatch("[A-Z]{2,4}").all()):
+            missing[code] = likely = bool(uses[0] == 0 and uses[1] > 1)
+            answers = ("It is missing", "It is a node")
+            hint = (
+                Hint("spelling", ("ids", "exact"), answers)
+                if likely
+                else Hint("spelling", ("exact", "ids"), answers[::-1])
+            )
+            taken = "Its rows were dropped" if likely else "It was read as a node"
+            doubts.append(Doubt(f"Is {text!r} a node, or a missing value? {taken}.", hint))
+    return missing, doubts if options.spelling is None else []
+
+
+def _check_typed_ids(table: Table, ends: Ends, options: Options) -> None:
+    """Beside "x_id", a column "x_type" may say that gene 7 is not drug 7."""
+    names = [words(name) for name in table.names[:100]]
+    wanted = [
+        [*(w for w in words(table.names[end]) if w not in ("id", "index")), "type"] for end in ends
+    ]
+    if (
+        options.two_mode is None
+        and wanted[0] != wanted[1]
+        and all(name in names for name in wanted)
+    ):
+        ids = np.concatenate([table.codes(end) for end in ends])
+        kinds = pd.Series(np.concatenate([table.codes(names.index(name)) for name in wanted]))
+        if (counts := kinds.groupby(ids).nunique()).max() > 1:
+            raise table.question(
+                f"The id {table.texts[counts.idxmax()]!r} has more than one type, so it may stand "
+                "for several nodes. Give each its own id, or say how many kinds of node there are.",
+                Hint("two_mode", (True, False), ("One in each column", "Types do not matter")),
+            )
+
+
+def _doubt_of_edges(table: Table, ends: Ends) -> list[str]:
+    """Any two columns read as edges, also those of a label sheet or a list of things to do."""
+    if len(table) < 4 or named_ends(table.header or ()):
+        return []
+    sources, targets = map(table.uses, ends)
+    name, few = table.names[ends[1]], int(np.count_nonzero(targets))
+    parts = [re.split("[;,|] ?", cell.strip("[]")) for cell in table.top(ends[1])]
+    members = [part.strip("'\"") for cell in parts if len(cell) > 1 for part in cell]
+    if members and pd.Index(members).isin(table.texts[sources > 0]).mean() > 0.5:
+        fault = f"Cells of {name!r} seem to list several nodes, but each was read as one."
+    elif (sources + targets).max() == 1:
+        fault = "No two edges share a node, so walks have nowhere to go."
+    elif np.count_nonzero(sources) >= max(20, 0.95 * len(table), 5 * few) and not sources @ targets:
+        fault = (
+            f"This looks like a table of labels, not of edges: {name!r} has only {few:,} "
+            "different values, and each node comes once."
+        )
+    else:
+        return []
+    return [Doubt(f"{fault} Is it the right file or sheet?", format_hint("edges"))]
+
+
+def _declared_direction(table: Table) -> tuple[bool | None, np.ndarray | bool]:
+    """What the file says of itself, and which of its edges go both ways."""
+    if banner := konect_banner(table):
+        return "asym" in banner, "asym" not in banner
+    if said := re.search(r"(?i)\b(un)?directed\b", " ".join(table.comments)):
+        return not said[1], bool(said[1])
+    for column, name in enumerate(table.header or ()):
+        if name.lower() == "type":  # Gephi
+            kinds, codes = table.texts.str.lower(), table.codes(column)
+            if kinds.isin(["directed", "undirected"])[codes].all():
+                two_way = np.asarray(kinds == "undirected")[codes]
+                return not two_way.all(), two_way
+    return None, False
