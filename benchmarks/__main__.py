@@ -15,6 +15,7 @@ TOPICS = [
     "sweeping",
     "searching",
     "live",
+    "sliders",
     "cold",
     "classroom",
     "features",

@@ -1,6 +1,7 @@
 """Thirty visitors at once, each training the digits sample with a seed of their own.
 
-One more visitor goes from page to page, first on the idle server and then under that load.
+One more visitor goes from page to page on the karate club, first on the idle server and then under
+that load.
 """
 
 import argparse
@@ -24,6 +25,7 @@ def run(rounds: int = 10, visitors: int = 30, walks_per_node: int = 80) -> Itera
     with running_app() as server, Visitor(server) as browsing:
         train = partial(_train, server, walks_per_node)
         train(0)  # compiles the trainer and UMAP
+        browsing.open(sample="karate")
         for page in PAGES:
             browsing.open(page)
             browsing.watch()

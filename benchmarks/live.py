@@ -69,7 +69,9 @@ def run(repeats: int = 3, watched: str = "blogcatalog") -> list[dict]:
 
         def train(**changes: int) -> float:
             seconds = sum(visitor.slide(label, value) for label, value in changes.items())
-            seconds += visitor.click("Train") + visitor.watch_training()
+            if any(b.label == "Train" and b.type == "primary" for b in visitor.all("button")):
+                seconds += visitor.click("Train")  # a short run has started by itself
+            seconds += visitor.watch_training()
             visitor.watch()
             return seconds
 
@@ -78,6 +80,7 @@ def run(repeats: int = 3, watched: str = "blogcatalog") -> list[dict]:
         slides = []
         for seed in range(1, repeats + 1):
             visitor.open(sample="cora", g=10, w=9, seed=seed)
+            visitor.watch()
             slides.append(train(Window=10))
 
         graph, pairs = dw.load_sample(watched), []

@@ -18,6 +18,7 @@ from deepwalk_viz.io.labels import label_by
 from deepwalk_viz.io.read import read_graph
 from deepwalk_viz.io.samples import load_sample
 from deepwalk_viz.io.saved_run import holds_run, load_run, save_run
+from deepwalk_viz.report import Report
 
 # A change to one of these options makes the choices beside it meaningless.
 _COLUMNS = ("source_column", "target_column", "weight_column", "label_column")
@@ -71,6 +72,9 @@ class Source:
     def is_run(self) -> bool:
         return self.edges is not None and holds_run(self.edges.data)
 
+    def saved_run(self) -> Embedding | None:
+        return load_run(self.edges.open()) if self.edges and self.is_run else None
+
     def with_options(self, changes: Mapping[str, Any]) -> "Source":
         """None leaves a choice to the reader again."""
         changed = [name for name, value in changes.items() if self.options.get(name) != value]
@@ -79,7 +83,7 @@ class Source:
         options = {
             name: value for name, value in {**options, **changes}.items() if value is not None
         }
-        attribute = None if any("label" in name for name in changed) else self.class_attribute
+        attribute = None if any("label" in name for name in changes) else self.class_attribute
         return replace(self, options=options, class_attribute=attribute)
 
     def with_labels(self, labels: File | None) -> "Source":
@@ -106,6 +110,25 @@ class Source:
         if self.class_attribute is not None:
             graph = label_by(graph, self.class_attribute)
         return shared(largest_component(graph) if self.largest_component else graph)
+
+
+@dataclass(frozen=True)
+class Pending:
+    """Files that are not in force: refused with this error, or labels that wait for a graph."""
+
+    source: Source
+    error: InputError | None = None
+    report: Report | None = None  # as much as could be read, to offer choices that may mend it
+
+    @classmethod
+    def refused(cls, source: Source, error: InputError) -> "Pending":
+        report = None
+        if not (source.is_run or (error.hint and error.hint.values)):
+            report = Report()
+            with suppress(InputError):
+                lenient = {"weight_column": False, "label_column": False}
+                report = source.with_labels(None).with_options(lenient).read().report
+        return cls(source, error.with_traceback(None), report)
 
 
 def labels_carry_over(old: Graph, new: Graph) -> bool:

@@ -9,22 +9,20 @@ import json
 import secrets
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.io.saved_run import load_run
 from deepwalk_viz.live.jobs import JobQueue
 from deepwalk_viz.live.run import LiveRun, is_small
 from deepwalk_viz.live.runs import Runs
 from deepwalk_viz.live.saved import MAX_CHOICES, MAX_WORKSPACES, SavedWork, recent_name
-from deepwalk_viz.live.source import File, Source, labels_carry_over, shared
+from deepwalk_viz.live.source import File, Pending, Source, labels_carry_over, shared
 from deepwalk_viz.live.store import Store
 from deepwalk_viz.params import Params, params_for, preset_of
-from deepwalk_viz.report import Report
 
 DEFAULT_SAMPLE = "flights"
 
@@ -45,26 +43,6 @@ def command(
             return result
 
     return run
-
-
-@dataclass(frozen=True)
-class Pending:
-    """Files that are not in force: refused with this error, or labels that wait for a graph."""
-
-    source: Source
-    error: InputError | None = None
-    report: Report | None = (
-        None  # as much as could be read, to offer the choices that could mend it
-    )
-
-
-def _partial_report(source: Source, error: InputError) -> Report | None:
-    if source.is_run or (error.hint and error.hint.values):
-        return None
-    with suppress(InputError):
-        lenient = {"weight_column": False, "label_column": False}
-        return source.with_labels(None).with_options(lenient).read().report
-    return Report()
 
 
 class Workspace:
@@ -157,20 +135,15 @@ class Workspace:
 
     @command
     def take_edges(self, edges: File) -> None:
-        """Labels that are waiting go with them. Those in force do only if they belong."""
-        in_force, labels = self.source.labels, self.offered.labels
-        if edges == self.offered.edges:
+        """Labels that are waiting go with them."""
+        if edges != self.source.edges:
+            if edges != self.offered.edges:
+                waiting = self.offered.labels if self.offered.labels != self.source.labels else None
+                self._offer(Source(edges=edges, labels=waiting))
             return
-        if labels and labels == in_force:
-            source = Source(edges=edges, labels=labels)
-            with suppress(InputError):
-                if not source.is_run and labels_carry_over(self.as_read, graph := source.read()):
-                    self._switch(source, graph, graph)
-                    return
-            self._offer(source.with_labels(None))
-            self.spare_labels = None if self.pending else labels
-        else:
-            self._offer(Source(edges=edges, labels=labels))
+        self.pending = None
+        if not self.source.largest_component:
+            self._adopt_vectors(self.source.saved_run())
 
     @command
     def take_labels(self, labels: File) -> None:
@@ -223,7 +196,8 @@ class Workspace:
         if embedding is not self.embedding:
             return False
         graph = shared(grown.graph)
-        self._switch(Source(edges=File.of_run(grown)), graph, graph, run=grown)
+        self._switch(Source(edges=File.of_run(grown)), graph, graph)
+        self._adopt_vectors(grown)
         return True
 
     # Settings and training
@@ -243,7 +217,8 @@ class Workspace:
     @command
     def recall_run(self) -> None:
         """Bring back the stored run with the current settings, in place of training it again."""
-        idle = not self.up_to_date and self.runs.training is None
+        job = self.runs.training
+        idle = not self.up_to_date and (job is None or job.done)
         if idle and (live := self.runs.recall(self.params)):
             self._adopt(live)
 
@@ -270,9 +245,12 @@ class Workspace:
         return embedding is None or embedding.progress < 1 or embedding.newcomers is not None
 
     def train_if_quick(self) -> None:
+        """Start a short run at once. A long one waits for `train`, unless it has been done."""
         with self.lock, suppress(InputError):  # Train is offered instead, and says why not
             if not self.up_to_date and is_small(self.graph, self.params):
                 self.train(self.graph)
+            elif not self.up_to_date:
+                self.recall_run()
 
     # What pages keep
 
@@ -344,7 +322,8 @@ class Workspace:
         self.runs.move_to(source.refine(self.as_read))
         self.runs.restore(**state["runs"])
         if self.live is None:
-            self._find_run(any_run=False)
+            self._find_run(None)
+            self.params = Params(**state["params"])
         return True
 
     def size(self) -> int:
@@ -364,14 +343,22 @@ class Workspace:
         return twin
 
     def _offer(self, source: Source) -> None:
-        """Put these files in force. If they are refused, nothing else changes."""
+        """Put these files in force. If they are refused, nothing else changes.
+
+        The labels in force go on to new edges only if they belong there, or else are set aside.
+        """
+        is_new = source.edges != self.source.edges and not (source.labels or source.is_run)
+        if labels := self.source.labels if is_new else None:
+            with suppress(InputError):
+                labelled = source.with_labels(labels)
+                if labels_carry_over(self.as_read, graph := labelled.read()):
+                    self._switch(labelled, graph, graph)
+                    return
         try:
             self._open(source)
-            self.pending = None
+            self.pending, self.spare_labels = None, labels or self.spare_labels
         except InputError as error:
-            self.pending = Pending(
-                source, error.with_traceback(None), _partial_report(source, error)
-            )
+            self.pending = Pending.refused(source, error)
 
     def _open(self, source: Source, any_run: bool = False) -> None:
         if source == self.source:
@@ -379,37 +366,33 @@ class Workspace:
         as_read = self.as_read if source.reads_like(self.source) else source.read()
         if source.class_attribute not in getattr(as_read.attributes, "columns", ()):
             source = replace(source, class_attribute=None)
-        is_new_run = source.is_run and source.edges != self.source.edges and not any_run
-        run = load_run(source.edges.open()) if source.edges and is_new_run else None
-        self._switch(source, as_read, source.refine(as_read), run, any_run)
+        is_new = source.edges != self.source.edges
+        self._switch(source, as_read, source.refine(as_read))
+        if is_new and not any_run and source.is_run and not source.largest_component:
+            self._adopt_vectors(source.saved_run())
+        elif self.live is None and self.runs.training is None:
+            self._find_run(None if any_run else self.params)
 
-    def _switch(
-        self,
-        source: Source,
-        as_read: Graph,
-        graph: Graph,
-        run: Embedding | None = None,
-        any_run: bool = False,
-    ) -> None:
+    def _switch(self, source: Source, as_read: Graph, graph: Graph) -> None:
         if source.files != self.source.files or source.sample != self.source.sample:
             self.pending = self.spare_labels = None
         self.source, self.as_read, self.graph_chosen = source, as_read, True
         if preset := preset_of(self.params, self.graph):  # its values depend on the graph
             self.params = self._preset(preset, graph)
         self.runs.move_to(graph)
-        if run:
-            self._adopt(LiveRun.of(replace(run, graph=graph)))
-        elif self.live is None and self.runs.training is None:
-            self._find_run(any_run)
         if source.edges:
             self.saved.put_recent(source, graph)
 
-    def _find_run(self, any_run: bool) -> None:
-        """Bring back the last run with the current settings, or with any."""
-        if live := self.runs.recall(None if any_run else self.params):
+    def _find_run(self, params: Params | None) -> None:
+        """Bring back the last run with these settings, or with any."""
+        if live := self.runs.recall(params):
             self._adopt(live)
-        elif self.source.edges and self.source.is_run and not self.source.largest_component:
-            self._adopt(LiveRun.of(replace(load_run(self.source.edges.open()), graph=self.graph)))
+        elif not self.source.largest_component:
+            self._adopt_vectors(self.source.saved_run())
+
+    def _adopt_vectors(self, embedding: Embedding | None) -> None:
+        if embedding:
+            self._adopt(LiveRun.of(replace(embedding, graph=self.graph)))
 
     def _adopt(self, live: LiveRun) -> None:
         self.runs.adopt(live)

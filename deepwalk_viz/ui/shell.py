@@ -30,8 +30,18 @@ _FOLDER = Path(__file__).parent
 ICON, LOGO = ((_FOLDER / name).read_text() for name in ("icon.svg", "logo.svg"))
 STYLE = """<style>
 @media (min-width: 736px) { .stMainBlockContainer { padding-inline: 2.25rem; } }
-.st-key-charts { display: none; }
+.st-key-charts, .st-key-drawer { display: none; }
 </style>"""
+# On a phone the pages are listed in a drawer, which Streamlit leaves open over the chosen one.
+CLOSE_DRAWER = """
+document.addEventListener("click", ({ target }) => {
+  if (target.closest?.("[data-testid=stSidebarNavLink]")) {
+    const drawer = target.closest("[data-collapsed=false]");
+    drawer?.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
+  }
+});
+export default () => {};
+"""
 
 
 def page(name: str) -> Any:
@@ -49,10 +59,11 @@ def main() -> None:
     st.logo(LOGO)
     st.html(STYLE)
     components.equip_charts()
+    st.components.v2.component("deepwalk_drawer", js=CLOSE_DRAWER)(key="drawer")
     with st.container():  # always there, so that a notice does not shift and remount the page
         for fault in faults:
             st.warning(plain(fault))
-        if fault := visits.store().fault or "":
+        if fault := visits.store().fault:
             st.warning(plain(NOT_STORED.format(fault)), icon=":material/save:")
     here = visits.workspace()
     address.write()

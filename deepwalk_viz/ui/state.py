@@ -22,14 +22,6 @@ def current_params() -> Params:
     return workspace().params
 
 
-def set_params(params: Params) -> None:
-    workspace().change_settings(**params)
-
-
-def set_graph(graph: Graph) -> None:
-    workspace().choose_graph(graph)
-
-
 def current_live() -> LiveRun | None:
     return workspace().live
 

@@ -7,8 +7,7 @@ import streamlit as st
 
 from deepwalk_viz.errors import Hint
 from deepwalk_viz.io.unpack import PASTED
-from deepwalk_viz.live.source import File, Source
-from deepwalk_viz.live.workspace import Pending
+from deepwalk_viz.live.source import File, Pending, Source
 from deepwalk_viz.ui import shell
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import peek, workspace

@@ -1,16 +1,15 @@
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from urllib.request import ProxyHandler, build_opener
 
 import psutil
 import pytest
 from streamlit.testing.v1 import AppTest
 
-import deepwalk_viz as dw
 from benchmarks.server import listening, running_app
 from benchmarks.visitor import Visitor
 from deepwalk_viz.model import cost
+from deepwalk_viz.params import params_for
 
 
 def whole_app():
@@ -25,25 +24,37 @@ def opened(**query):
     return app.run()
 
 
-def test_an_upload_is_reached_only_through_its_private_link():
-    owner = opened()
-    visit = owner.session_state.visit
-    visit.graph, visit.sample = replace(dw.load_sample("power_law"), title="Secret"), None
-    owner.run()
-    assert "sample" not in owner.query_params
-    assert len(visit.id) >= 22
-
-    assert opened(visit=visit.id).session_state.visit.graph.title == "Secret"
-    stranger = opened(visit=visit.id[:-1])
-    assert stranger.session_state.visit.graph.title == "Karate club"
-    assert "no longer on the server" in stranger.warning[0].value
-    assert "no longer on the server" in stranger.run().warning[0].value
+def test_an_address_from_another_browser_says_why_its_graph_is_missing():
+    stranger = opened(visit="elsewhere", d="2", g="1")
+    assert stranger.session_state.workspace.graph.report.sample == "flights"
+    assert "only in the browser that uploaded" in stranger.run().warning[0].value
     assert not stranger.slider[0].set_value(3).run().warning
+
+
+def test_the_address_takes_every_setting_and_gives_back_those_that_matter():
+    app = opened(sample="karate", preset="fast", d="2", p="0.25", q="x", smoothing="0")
+    workspace = app.session_state.workspace
+    asked = {"preset": "fast", "dimensions": 2, "p": 0.25, "smoothing": 0}
+    assert workspace.params == params_for(workspace.graph, **asked)
+    assert "q must be a number" in app.warning[0].value
+    query = {key: "".join(value) for key, value in app.query_params.items()}
+    assert query["p"] == "0.25" and not {"q", "preset", "smoothing"} & query.keys()
+    assert opened(**query).session_state.workspace.params == workspace.params
+
+
+def test_the_opening_graph_is_not_a_choice_even_in_a_copied_address():
+    def chosen(app):
+        copied = {key: "".join(value) for key, value in app.query_params.items()}
+        return [one.session_state.workspace.graph_chosen for one in (app, opened(**copied))]
+
+    assert chosen(opened(d="2", g="1")) == [False, False]
+    assert chosen(opened(sample="flights", d="2", g="1")) == [True, True]
 
 
 def test_visitors_with_the_same_settings_share_a_run_and_others_do_not():
     first, second, third = (
-        opened(seed=seed).session_state.visit.jobs["train"].task for seed in ("11", "11", "12")
+        opened(sample="karate", d="2", seed=seed).session_state.workspace.runs.training.task
+        for seed in ("11", "11", "12")
     )
     assert first is second is not third
 
@@ -57,7 +68,7 @@ def test_a_run_that_cannot_fit_is_refused_beforehand(monkeypatch):
 
 
 def test_a_preset_sets_the_sliders_and_the_address_but_keeps_the_seed():
-    app = opened(sample="power_law", w="3", seed="5")
+    app = opened(sample="karate", w="3", seed="5")
     app.button_group[0].set_value("paper").run()
     assert app.slider[0].value == 10
     assert [app.query_params[key] for key in ("w", "seed")] in (["10", "5"], [["10"], ["5"]])
@@ -69,7 +80,7 @@ def test_both_launchers_listen_on_loopback_and_send_no_statistics(launcher, tmp_
     serve = [sys.executable, "-c", "from deepwalk_viz.ui.server import serve; serve(port={port})"]
     started = listening(serve, STREAMLIT_SERVER_HEADLESS="true")
     with started if launcher == "serve" else running_app() as server, Visitor(server) as visitor:
-        visitor.open(sample="power_law")
+        visitor.open(sample="power_law", d=2, g=1)
         assert visitor.says("5,000 nodes")
         assert not visitor.config.gather_usage_stats
         listeners = [c for c in server.process.net_connections() if c.status == "LISTEN"]

@@ -301,3 +301,24 @@ def test_the_fast_preset_follows_the_graph():
     on_flights = workspace.params
     workspace.choose_sample("karate")
     assert workspace.params == params_for(workspace.graph, preset="fast") != on_flights
+
+
+def test_labels_are_not_dropped_in_silence_when_new_edges_needed_mending():
+    workspace = opened()
+    workspace.take_files(EDGES["a"], LABELS["a"])
+    workspace.take_edges(File("new.csv", b"source,target,weight\nx,y,-1\ny,z,2\n"))
+    workspace.read_as(workspace.pending.source, weight_column=False)
+    assert (workspace.graph.nodes, workspace.spare_labels) == (("x", "y", "z"), LABELS["a"])
+
+
+def test_a_slow_run_comes_back_with_its_settings_and_is_not_trained_twice(monkeypatch):
+    monkeypatch.setattr("deepwalk_viz.live.run.SMALL_SECONDS", 0)
+    workspace, runs = opened(), []
+    workspace.choose_sample("karate")
+    for window in (2, 3):
+        workspace.change_settings(window=window)
+        assert settle(workspace) is (runs[-1] if runs else None)  # it waits for Train
+        workspace.train(workspace.graph)
+        runs.append(settle(workspace))
+    workspace.change_settings(window=2)
+    assert settle(workspace) is runs[0] and workspace.up_to_date

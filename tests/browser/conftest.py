@@ -15,13 +15,13 @@ expect.set_options(timeout=PATIENCE_MS)
 
 # Holds back each message from the server, in order, and counts what the page is still waiting for.
 LINK = """delay => {
-  const link = (window.link = { held: 0, asked: false });
+  const link = (window.link = { held: 0, asked: 0 });
   window.WebSocket = class extends WebSocket {
     constructor(...given) {
       super(...given);
       super.addEventListener("message", (event) => {
         if (event.late) return;
-        link.asked = false;
+        link.asked = 0;
         if (!delay) return;
         event.stopImmediatePropagation();
         const late = new MessageEvent("message", { data: event.data });
@@ -31,14 +31,16 @@ LINK = """delay => {
       });
     }
     send(data) {
-      link.asked = true;
+      link.asked = performance.now();
       super.send(data);
     }
   };
 }"""
 AT_REST = """() => {
   const state = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState;
-  const quiet = state === "notRunning" && !link.held && !link.asked;
+  // A tick for a fragment that has gone is never answered.
+  const waiting = link.held || (link.asked && performance.now() - link.asked < 5000);
+  const quiet = state === "notRunning" && !waiting;
   link.quietSince = quiet ? (link.quietSince ?? performance.now()) : null;
   return quiet && performance.now() - link.quietSince > 400; // longer than a tick or a debounce
 }"""

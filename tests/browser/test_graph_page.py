@@ -1,5 +1,7 @@
 """Uploading, mending and exporting, as a user does them."""
 
+import re
+
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -13,7 +15,7 @@ LABELS = "id,team,floor\nAnn,red,1\n=1+1,red,2\n<b>x</b>,blue,3\nY,blue,1\n![a](
 
 @pytest.fixture
 def graph_page(page, app_url):
-    page.goto(f"{app_url}/graph")
+    page.goto(f"{app_url}/graph?sample=karate")
     expect(page.get_by_text("34 nodes and 78 edges")).to_be_visible()
     return page
 
@@ -79,9 +81,9 @@ def test_pasted_edges_are_exported_and_the_run_reopens(graph_page, new_page, app
     assert (table.loc[:, "v0":].to_numpy("float32") == vectors).all()
 
     other = new_page()
-    other.goto(f"{app_url}/graph?d=2")
+    other.goto(f"{app_url}/graph?sample=karate&d=2")
     drop(other, 0, "run.npz", saved.read_bytes())
-    expect(other.get_by_text("Reopened the run")).to_be_visible()
+    expect(other.get_by_text("A saved run, reopened")).to_be_visible()
     other.get_by_role("button", name="Export").click()
     assert (load_run(download(other, "Whole run")).vectors == vectors).all()
 
@@ -91,9 +93,10 @@ def test_a_half_labelled_graph_survives_a_refresh_and_gets_its_predictions(graph
     edges = (samples / "karate-edges.csv").read_text() + "Guest,0\nGUEST,1\n"
     truth = pd.read_csv(samples / "karate-labels.csv", dtype=str)
     drop(page, 0, "club.csv", edges)
-    expect(page.get_by_text("If they are the same, merge them under Spelling")).to_be_visible()
+    expect(page.get_by_text("'Guest' and 'GUEST'")).to_be_visible()
+    expect(page).not_to_have_url(re.compile("sample="))
     page.reload()
-    choose(page, "Spelling", "Tidy ids and classes")
+    page.get_by_role("button", name="Merge them").click()
     expect(page.get_by_text("35 nodes and 80 edges")).to_be_visible()
     drop(page, 1, "sides.csv", truth[::2].to_csv(index=False))
     page.get_by_role("button", name="Predict the 18 without a label").click()

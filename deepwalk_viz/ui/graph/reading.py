@@ -102,7 +102,15 @@ def choices(source: Source, report: Report, refused: bool = False) -> None:
         if labels.columns:
             classes = {False: "None"} | {name: name for name in labels.columns}
             now = labels.column or (None if labels.classes else False)
+            if attribute := source.class_attribute:  # chosen in the Playground
+                source = source.with_options({"label_column": attribute})
             _choice(source, "label_column", "Class", classes, now)
+        if labels.multi_label or "split_labels" in source.options:
+            cells = {True: "Several classes", False: "One class"}
+            _choice(source, "split_labels", "A cell like “a, b”", cells, labels.multi_label)
+        if "label_side" in source.options and not refused:
+            sides = {side: side for side in workspace().graph.side_names or ()}
+            _choice(source, "label_side", "Labelled side", sides, None)
         if labels.classes or report.doubts or "spelling" in source.options:
             _choice(source, "spelling", "Spelling", _titled(SPELLINGS), "classes")
     if source.options:
