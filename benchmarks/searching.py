@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 import optuna
 import pandas as pd
 
@@ -20,7 +19,7 @@ from benchmarks.tables import print_tables
 from deepwalk_viz.evaluation.tuning import search, trials
 from deepwalk_viz.evaluation.tuning.decision import SWEPT
 from deepwalk_viz.files import Checkpoints, cache_folder
-from deepwalk_viz.params import Params, params_for
+from deepwalk_viz.params import Params
 
 GRAPHS, BUDGETS = ("airports", "cora", "flights", "lastfm"), (10, 60)
 SAMPLER_SECONDS = 0.01  # charged to every searcher for each proposal
@@ -71,15 +70,11 @@ def ours(replay: Replay, _seed: int, which: str = "params") -> Params:
     return replace(getattr(found, which), workers=1)
 
 
-def with_optuna(sampler: type, from_fast: bool = False) -> Callable[[Replay, int], Params | None]:
+def with_optuna(sampler: type) -> Callable[[Replay, int], Params | None]:
     """One seed a setting, on the values that our search can reach; the best score wins."""
 
     def searcher(replay: Replay, seed: int) -> Params | None:
         study = optuna.create_study(direction="maximize", sampler=sampler(seed=seed))
-        if from_fast:
-            fast = params_for(replay.graph, preset="fast")
-            places = {n: np.searchsorted(v, fast[n]) for n, v in search.STEPS.items()}
-            study.enqueue_trial({name: int(place) for name, place in places.items()})
         scores = {}
         while replay.left > 0:
             trial = study.ask()
@@ -99,7 +94,6 @@ SEARCHERS = {
     "our best": partial(ours, which="best"),
     "random": with_optuna(optuna.samplers.RandomSampler),
     "Optuna": with_optuna(optuna.samplers.TPESampler),
-    "Optuna from the fast preset": with_optuna(optuna.samplers.TPESampler, from_fast=True),
 }
 
 

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import psutil
 import pytest
 from distributed import Client, LocalCluster
@@ -186,6 +187,13 @@ def test_a_sweep_names_its_best_and_its_cheapest_good_setting():
     assert dw.best_settings(made_up(settings, (-0.001, 0, 0.001))).params == found.best
     for thin in (made_up(settings, [0]), made_up(settings[:1])):
         assert "best" not in dw.best_settings(thin).sentence
+
+
+def test_the_spread_of_a_poor_setting_is_not_the_noise_of_the_good_ones():
+    steady = made_up([({"window": 2}, 0.77, 1), ({"window": 5}, 0.8, 2)])
+    shaky = made_up([({"window": 1}, 0.4, 0.5)], (-0.2, 0, 0.2))
+    found = dw.best_settings(pd.concat([steady, shaky]))
+    assert found.noise == pytest.approx(2 * 0.01 * (2 / 3) ** 0.5) and found.params.window == 5
 
 
 def test_of_equal_costs_the_smaller_d_wins():

@@ -1,5 +1,6 @@
 """What a table of trials says: the best setting, the cheapest good one, and what matters."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,7 +15,9 @@ from deepwalk_viz.params import NUMBERS, PARAMETERS, Params, one_of
 
 SWEPT = (*NUMBERS, "objective")
 TRIAL_METRICS = METRICS | {"auc": "AUC", "recall_at_10": "Recall@10"}
-LEADERS = 5  # a few seeds say little about a spread, so this many leading settings pool theirs
+LEADERS = (
+    5  # a few seeds say little about a spread, so up to this many leading settings pool theirs
+)
 COST_TIE = 1.1  # costs within this factor of each other count as equal
 
 Scores = Mapping[Params, np.ndarray]  # each setting's score for each of its seeds
@@ -77,41 +80,42 @@ def best_settings(
         cost = seconds_text(np.median(seconds[setting]))
         return f"{describe(setting, varied)} ({TRIAL_METRICS[metric]} {score} in {cost})"
 
+    lead = f"The best is {told(best)}."
+    if len(scores[best]) == 1:
+        lead = f"{told(best)} scored highest, but on one seed, so its lead may be noise."
     if len(scores) == 1:
         sentence = f"Only one setting was tried, so there is nothing to compare: {told(best)}."
     elif np.isnan(noise):
-        sentence = f"{told(best)} scored highest, but on one seed, so its lead may be noise."
+        sentence = lead
     elif cheapest == best:
-        sentence = (
-            f"The best is {told(best)}, and nothing cheaper comes within noise of it "
-            f"({gap(noise, metric)})."
-        )
+        sentence = f"{lead} Nothing cheaper comes within noise of it ({gap(noise, metric)})."
     else:
         sentence = (
-            f"The best is {told(best)}. The cheapest within noise of it ({gap(noise, metric)}) is "
-            f"{told(cheapest)}."
+            f"{lead} The cheapest within noise of it ({gap(noise, metric)}) is {told(cheapest)}."
         )
     return Decision(cheapest, best, noise, sentence)
 
 
 def choose(scores: Scores, cost: Callable[[Params], float]) -> tuple[Params, Params, float]:
-    """The cheapest setting within noise of the best, the best, and the noise.
-
-    Where any setting has several seeds, one with a single seed is neither: it may have been lucky.
-    """
-    sure = [setting for setting in scores if len(scores[setting]) > 1] or list(scores)
-    best, noise = max(sure, key=lambda setting: scores[setting].mean()), seed_noise(scores)
+    """The cheapest setting within noise of the best, the best, and the noise."""
+    best, noise = max(scores, key=lambda setting: scores[setting].mean()), seed_noise(scores)
     enough = scores[best].mean() - np.nan_to_num(noise)
-    costs = {setting: cost(setting) for setting in sure if scores[setting].mean() >= enough}
+    costs = {setting: cost(setting) for setting in scores if scores[setting].mean() >= enough}
     tied = [setting for setting in costs if costs[setting] <= COST_TIE * min(costs.values())]
     return min(tied, key=lambda setting: (setting.dimensions, costs[setting])), best, noise
 
 
 def seed_noise(scores: Scores) -> float:
-    """Two standard errors of the gap between two settings' means."""
-    repeated = sorted((seeds for seeds in scores.values() if len(seeds) > 1), key=np.mean)
-    variances = [seeds.var(ddof=1) / len(seeds) for seeds in repeated[-LEADERS:]]
-    return 2 * float(np.sqrt(2 * np.mean(variances))) if variances else np.nan
+    """Two standard errors of the gap between two good settings' means.
+
+    Poor settings vary far more from seed to seed, so only the better half has a say.
+    """
+    ranked = sorted(scores.values(), key=np.mean, reverse=True)
+    if not (repeated := [seeds for seeds in ranked if len(seeds) > 1]):
+        return np.nan
+    leaders = repeated[: min(LEADERS, math.ceil(len(repeated) / 2))]
+    variance = np.mean([seeds.var(ddof=1) for seeds in leaders])
+    return 2 * math.sqrt(2 * variance / np.median([len(seeds) for seeds in ranked[:LEADERS]]))
 
 
 def what_matters(trials: pd.DataFrame, base: Params, metric: str) -> str:

@@ -26,6 +26,7 @@ from deepwalk_viz.evaluation.tuning.decision import (
     choose,
     describe,
     figure,
+    seed_noise,
     with_setting,
 )
 from deepwalk_viz.evaluation.tuning.sweeps import sweep_table
@@ -214,9 +215,9 @@ class Search:
 
         starts = params_for(self._graph, preset="fast"), Params(window=5, walks_per_node=10)
         proposed = [self._at(self._places(start)) for start in starts]
-        first, idle, top = self._seconds(proposed[0]), 0, -1.0
+        first, idle, top = min(self._seconds(proposed[0]), left() / 8), 0, -1.0
         while idle < PATIENCE:
-            most = min(first * 2 ** (len(self._seeds) / DOUBLING), left() / 8)
+            most = max(first, min(first * 2 ** (len(self._seeds) / DOUBLING), left() / 8))
             settings = [self._cut_down(setting, most) for setting in proposed]
             if self._seeds and sum(map(self._seconds, settings)) > left():
                 return
@@ -283,6 +284,10 @@ class Search:
 def _choose(graph: Graph, seeds: dict[Params, dict[int, float]]) -> tuple[Params, Params, float]:
     """By estimated cost and in a fixed order, so that no choice depends on a clock."""
     scores = {setting: np.sort([*seeds[setting].values()]) for setting in sorted(seeds, key=repr)}
+    # Among many trials some are lucky, so one seed counts only if it leads by more than the noise.
+    if sure := [seeds.mean() for seeds in scores.values() if len(seeds) > 1]:
+        high = max(sure) + seed_noise({s: v for s, v in scores.items() if len(v) > 1})
+        scores = {s: values for s, values in scores.items() if len(values) > 1 or values[0] > high}
     return choose(scores, lambda setting: estimate(graph, setting).seconds)
 
 
@@ -320,8 +325,8 @@ def finding(
     size, labelled = reserved_count(graph, "fraction" in trials), "fraction" in trials
     if len(tried) == 1:
         claim = "is the only setting that was tried, so nothing says that it is a good one"
-    elif np.isnan(noise):
-        claim = f"scored highest of {len(tried)} tried, but on one seed, so its lead may be noise"
+    elif len(tried[best]) == 1:
+        claim = f"is among the highest of {len(tried)} tried, but there was no time for more seeds"
     else:
         claim = f"is the cheapest setting within noise of the best, out of {len(tried)} tried"
     figures = " and ".join(f"{TRIAL_METRICS[name]} {figure(test[name], name)}" for name in test)

@@ -129,7 +129,7 @@ def plan_trials(
 def plan_overview(graph: Graph, base: Params, seeds: int = 3) -> list[Params]:
     """Trials that vary w, d, γ and t one at a time around `base`, the most telling first.
 
-    That is `base` itself, and then the cheap ones, with a second seed counting as dearer.
+    That is `base`, and then the cheap ones. Later seeds wait, but for one that measures the noise.
     """
     trials = []
     for name, parameter in PARAMETERS.items():
@@ -138,10 +138,12 @@ def plan_overview(graph: Graph, base: Params, seeds: int = 3) -> list[Params]:
         values = [base[name], *lower[-4:], *higher[: max(1, 3 - len(lower))]]
         trials += plan_trials({name: values}, seeds, base)
     first, *rest = dict.fromkeys(trials)
-    rest.sort(
-        key=lambda trial: estimate(graph, trial).seconds * (1 + 7 * (trial.seed != base.seed))
-    )
-    return [first, *rest]
+
+    def dearness(trial: Params) -> float:
+        early = trial.seed == base.seed or trial == first.with_next_seed()
+        return estimate(graph, trial).seconds * (1 if early else 8)
+
+    return [first, *sorted(rest, key=dearness)]
 
 
 def sweep_rows(

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import PurePath
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import pandas as pd
 import streamlit as st
+from cachetools import cached
 
 from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.embedding import Embedding
@@ -52,6 +54,8 @@ RULES = {
 }
 AUDITED_CELLS = 1_000_000  # labelled nodes x classes; scikit-learn takes a second or so for these
 MAX_FILES = 3
+
+_attributes = cached(WeakKeyDictionary[Graph, pd.DataFrame](), lambda graph: graph)(without_class)
 
 Scoring = tuple[jobs.Key, Work, int]  # a job's key, work and memory
 
@@ -109,7 +113,8 @@ def show(embedding: Embedding) -> None:
         _results(scores, complete, splits.repeats)
         notes = [row["note"] for row in rows if "note" in row] + label_notes(graph, fraction)
         st.caption(plain(" ".join(notes)))
-        _second_opinion(embedding, fraction)
+        if not busy:
+            _second_opinion(embedding, fraction)
 
 
 def _results(scores: pd.DataFrame, complete: pd.DataFrame, repeats: int) -> None:
@@ -176,7 +181,8 @@ def _protocol(embedding: Embedding) -> tuple[Splits, float]:
         st.selectbox("Verdict at", shares, shares.index(fraction), percent, **binding)
         repeats, binding = remembered(f"splits {graph.digest}", usual_repeats(embedding))
         st.radio("Random splits", REPEATS, REPEATS.index(repeats), horizontal=True, **binding)
-    return Splits(shares, repeats), fraction
+    # The usual share is scored first, so that the verdict comes soon.
+    return Splits(tuple(sorted(shares, key=lambda share: share != usual)), repeats), fraction
 
 
 def _methods(embedding: Embedding, splits: Splits) -> dict[str, Scoring]:
@@ -242,15 +248,14 @@ def _features(embedding: Embedding, splits: Splits) -> dict[str, Scoring]:
         work = counted(partial(_feature_rows, embedding, splits, name, load), 2 * splits.total)
         works[f"Scoring {plain(name)}"] = (kind, embedding, name, source, splits), work, 0
 
-    attributes = graph.attributes
-    if attributes is not None and attributes.columns.difference([graph.report.labels.column]).size:
+    if graph.attributes is not None and (attributes := _attributes(graph)).size:
         wanted, binding = remembered(f"evaluate attributes {graph.digest}", False)
         names = plain(", ".join(map(str, attributes.columns[:8])))
-        hint = f"Scored alone and joined to the vectors, without the class itself: {names}"
+        hint = f"Scored alone, and joined to the vectors: {names}"
         st.checkbox("Node attributes", wanted, help=hint, **binding)
         if wanted:
             content = int(pd.util.hash_pandas_object(attributes).sum())
-            score("attributes", "Attributes", content, partial(without_class, graph))
+            score("attributes", "Attributes", content, lambda: attributes)
         else:
             jobs.forget("attributes")
 

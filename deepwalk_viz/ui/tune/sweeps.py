@@ -159,7 +159,7 @@ def offer(kind: str, trials: pd.DataFrame, decision: Decision) -> None:
     settings = {
         describe(s): s for s in (decision.params, decision.best, *by_setting(trials, "seconds"))
     }
-    tags = {describe(decision.best): "Best: ", describe(decision.params): "Cheapest good: "}
+    tags = {describe(decision.best): "Highest: ", describe(decision.params): "Cheapest good: "}
     if len(settings) == 1 or pd.isna(decision.noise):
         tags = {}
     picked = here.choice(_pick_name(kind))
