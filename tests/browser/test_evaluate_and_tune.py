@@ -28,16 +28,19 @@ def choose(page, label, option):
     page.get_by_role("option", name=option).click()
 
 
-@pytest.fixture
-def downloaded(settle):
-    def download(page, name):
-        expect(button(page, name)).to_have_count(1)
-        settle(page)
-        with page.expect_download() as started:
-            button(page, name).click()
-        return pd.read_csv(started.value.path())
+def finished(page):
+    """The page has been drawn to its end, and shows no work under way."""
+    busy = "[data-testid=stProgress], [data-stale=true], [data-test-script-state=running]"
+    expect(page.locator(busy)).to_have_count(0)
 
-    return download
+
+def downloaded(page, name):
+    link = page.get_by_test_id("stDownloadButton").get_by_role("button", name=name)
+    expect(link).to_have_count(1)
+    finished(page)
+    with page.expect_download() as started:
+        link.click()
+    return pd.read_csv(started.value.path())
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +48,7 @@ def karate():
     return dw.embed(dw.load_sample("karate"))
 
 
-def test_evaluate_shows_what_the_library_gives(slow_page, app_url, downloaded, karate, tmp_path):
+def test_evaluate_shows_what_the_library_gives(slow_page, app_url, karate, tmp_path):
     page, theirs = slow_page, tmp_path / "theirs.txt"
     dw.embed(karate.graph, dimensions=4).save(theirs)
     page.goto(f"{app_url}/evaluate?sample=karate")
@@ -78,7 +81,7 @@ def test_evaluate_shows_what_the_library_gives(slow_page, app_url, downloaded, k
     expect(page.get_by_text(dw.evaluate_links(karate.graph, 5).attrs["verdict"])).to_be_visible()
 
 
-def test_one_class_gets_the_nodes_most_like_it(page, app_url, downloaded, tmp_path):
+def test_one_class_gets_the_nodes_most_like_it(page, app_url, tmp_path):
     cliques = nx.ring_of_cliques(3, 6)
     (tmp_path / "edges.csv").write_text("".join(f"n{a},n{b}\n" for a, b in cliques.edges))
     (tmp_path / "labels.csv").write_text("id,class\nn2,fraud\nn3,fraud\n")
@@ -91,7 +94,7 @@ def test_one_class_gets_the_nodes_most_like_it(page, app_url, downloaded, tmp_pa
     assert set(downloaded(page, "CSV").id[:4]) == {"n0", "n1", "n4", "n5"}
 
 
-def test_reproduce_takes_a_mat_file(slow_page, app_url, downloaded, tmp_path):
+def test_reproduce_takes_a_mat_file(slow_page, app_url, tmp_path):
     page = slow_page
     network = nx.to_scipy_sparse_array(nx.planted_partition_graph(2, 50, 0.3, 0.02, seed=0))
     group = sparse.csc_array(np.eye(2).repeat(50, axis=0))
@@ -107,11 +110,11 @@ def test_reproduce_takes_a_mat_file(slow_page, app_url, downloaded, tmp_path):
     assert len(ours) == 8 and ours.notna().all(axis=None)
 
 
-def test_a_stopped_sweep_and_its_form_outlast_a_restart(slow_page, downloaded, tmp_path):
+def test_a_stopped_sweep_and_its_form_outlast_a_restart(slow_page, tmp_path):
     page, stopped = slow_page, re.compile(r"Stopped after 1 of 9 trials")
     with running_app(DEEPWALK_VIZ_STORE=str(tmp_path)) as server:
         page.goto(f"{server.url}/tune?sample=karate&tab=Sweep")
-        expect(page.get_by_text("Endless walks (NetMF)")).to_be_visible()
+        expect(page.locator(".js-plotly-plot").get_by_text("Endless walks (NetMF)")).to_be_visible()
         values = page.get_by_label("Values of γ")
         values.fill("2, many")
         values.press("Enter")
@@ -132,7 +135,7 @@ def test_a_stopped_sweep_and_its_form_outlast_a_restart(slow_page, downloaded, t
         expect(button(page, "Stop")).to_have_count(1)
 
 
-def test_a_cell_of_a_sweep_reaches_the_playground(slow_page, app_url, settle):
+def test_a_cell_of_a_sweep_reaches_the_playground(slow_page, app_url):
     page = slow_page
     page.goto(f"{app_url}/tune?sample=les_miserables&tab=Sweep")
     choose(page, "Vary", "Dimensions d")
@@ -143,7 +146,7 @@ def test_a_cell_of_a_sweep_reaches_the_playground(slow_page, app_url, settle):
     expect(page.get_by_text(re.compile("hidden edges.*Means of 2 seeds"))).to_be_visible()
     page.get_by_role("radio", name="Recall@10").click()
     expect(page.get_by_text(re.compile(r"The best is .*\(Recall@10"))).to_be_visible()
-    settle(page)
+    finished(page)
     page.locator(".js-plotly-plot").nth(1).locator(".point").last.click(force=True)
     setting = page.get_by_role("combobox", name="Setting")
     expect(setting).to_have_value(re.compile("d=24.*negative sampling"))
@@ -152,7 +155,7 @@ def test_a_cell_of_a_sweep_reaches_the_playground(slow_page, app_url, settle):
     expect(page).to_have_url(re.compile("(?=.*=24)(?=.*negative)"))
 
 
-def test_tune_opens_on_an_answer_and_a_search_reaches_the_history(slow_page, app_url, settle):
+def test_tune_opens_on_an_answer_and_a_search_reaches_the_history(slow_page, app_url):
     page = slow_page
     page.goto(f"{app_url}/evaluate?sample=karate")
     expect(page.get_by_text("of the labels known, DeepWalk is")).to_be_visible()

@@ -214,7 +214,7 @@ class Search:
         from optuna.trial import TrialState, create_trial
 
         starts = params_for(self._graph, preset="fast"), Params(window=5, walks_per_node=10)
-        proposed = [self._at(self._places(start)) for start in starts]
+        proposed = [replace(self._base, **{n: start[n] for n in self._space}) for start in starts]
         first, idle, top = min(self._seconds(proposed[0]), left() / 8), 0, -1.0
         while idle < PATIENCE:
             most = max(first, min(first * 2 ** (len(self._seeds) / DOUBLING), left() / 8))
