@@ -233,6 +233,21 @@ def test_a_step_over_the_date_line_leaves_by_the_edges_of_the_map(host):
     assert not ((across > 0.2) & (across < 0.55)).any()
 
 
+def test_a_class_is_isolated_in_both_pictures_until_the_colours_change(host):
+    graph, page = KARATE, host()
+    player = mount(page, "walk_player", walk_player_data(graph, PARAMS, start=0))
+    plot = mount(page, "scatter", scatter_data(graph, [Frame(ROW)]))
+
+    def blue():
+        return len(pixels_of(player, theme.class_color(0))[0]) > 20
+
+    assert blue()
+    plot.get_by_role("button", name="Officer").click()
+    assert not blue()
+    mount(page, "scatter", scatter_data(graph, [Frame(ROW)], color=Scale("x", ROW[:, 0])))
+    assert blue()
+
+
 def test_a_biased_walk_shows_the_chances_of_its_next_step(host):
     # From the tail x to the corner a: back has weight 1/p, and both other corners have 1/q.
     graph = dw.read_graph("a,b\nb,c\nc,a\na,x\nb,y\nc,z\n")

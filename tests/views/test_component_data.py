@@ -209,3 +209,10 @@ def test_the_chances_on_the_edges_are_node2vecs(sample):
             assert shown["totals"] == pytest.approx(totals.tolist())
     plain = walk_player_data(graph, Params(walk_length=8))
     assert "chances" not in plain["parts"][plain["walks"]]["list"][0]
+
+
+def test_the_notebook_player_gets_chances_too():
+    view = dw.playground(dw.load_sample("karate"), dimensions=2, walks_per_node=1, q=0.5)
+    data = view._player.data
+    view.close()
+    assert data["parts"][data["walks"]]["list"][0]["chances"]

@@ -159,7 +159,9 @@ export const mount = mounter((emit) => {
 
   function changeColors(next) {
     colors = next;
-    isolated = next.classes.find((one) => one.name === isolated?.name) ?? null;
+    const kept = next.classes.find((one) => one.name === isolated?.name) ?? null;
+    if (isolated && !kept) others.tell({ kind: "isolate", graph: data.graph });
+    isolated = kept;
     legend.replaceChildren(...(next.ramp ? [rampKey(next.ramp)] : classKeys(next, isolate)));
     restyle();
   }

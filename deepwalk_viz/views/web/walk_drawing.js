@@ -56,7 +56,7 @@ export function placeNodes({ width, height, zoom, panX, panY, em }, picture) {
   if (picture.view === view) return;
   const { scene, screen, bounds, dense } = picture,
     count = scene.rows.length;
-  const margin = dense ? 12 : 44,
+  const margin = dense ? 12 : 2.4 * em,
     stretch = scene.space === "layout" ? 1.8 : 1;
   const across = (width - margin) / bounds[0].size,
     down = (height - margin) / bounds[1].size;
