@@ -1,16 +1,22 @@
 """What did it learn, and why is this node here?"""
 
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from deepwalk_viz.embedding import Embedding
-from deepwalk_viz.ui import components, controls, downloads, jobs, state
-from deepwalk_viz.ui.explore import compare, encodes, grow, panel
+from deepwalk_viz.explore.neighbours import cosines_to, highest
+from deepwalk_viz.explore.surroundings import NEAREST
+from deepwalk_viz.ui import components, controls, downloads, state
+from deepwalk_viz.ui.explore import answers, compare, encodes, grow, panel
 from deepwalk_viz.ui.explore import picture as pictures
-from deepwalk_viz.ui.explore.focus import current_focus, search_box
+from deepwalk_viz.ui.explore.focus import Focus, search_box, switch
+from deepwalk_viz.ui.visits import workspace
 from deepwalk_viz.ui.widgets import open_tab
+from deepwalk_viz.views.colouring import Colouring
 from deepwalk_viz.views.explore_figures import cloud
+from deepwalk_viz.views.scatter import Frame, scatter_data
 
 
 def layout() -> tuple:
@@ -21,78 +27,98 @@ def layout() -> tuple:
     return toolbar, stage, small_print, side.container(gap="xsmall", key="side")
 
 
-def the_map(run: Embedding) -> None:
-    graph, focus = run.graph, current_focus(run.graph)
+def the_map(embedding: Embedding) -> None:
+    focus = Focus(workspace(), embedding.graph)
     toolbar, stage, small_print, side = layout()
     with toolbar:
-        choice = pictures.colour_control(graph)
-        dimensions = pictures.dimensions_control()
+        choice = pictures.colour_menu("colour", pictures.colour_choices(embedding.graph))
+        dimensions = switch("Dimensions", "explore dimensions", {2: "2D", 3: "3D"})
         settings = pictures.method_controls()
+        rows = pictures.rows_control(embedding)
     with small_print:
-        picture = pictures.picture_of(run, settings, dimensions)
-        predictions = pictures.predictions_of(run)
-        color = pictures.colours(graph, choice, predictions)
+        picture = pictures.picture_of(embedding, settings, dimensions, rows)
+        predictions = pictures.predictions_of(embedding)
+        color = pictures.colours(embedding, choice, predictions)
     with stage:
-        if dimensions == 3:
-            hint = f"{picture.caption}. Drag to turn; click and lasso in 2D."
-            note = f"{hint}\n{pictures.left_out(run, picture)}"
-            figure = cloud(graph, picture.rows, picture.points, color, focus.row, note)
-            components.chart(figure, key="cloud", height="stretch")
-        else:
-            data = pictures.map_data(run, picture, color, focus.row)
-            components.scatter(data, key=f"map {focus.drawing}", report=True, on_pick=focus.take)
+        draw_map(embedding, focus, picture, color)
     with side:
         search_box(focus)
-        panel.show(run, focus, picture, color, predictions)
+        panel.show(embedding, focus, picture, color, predictions)
     with small_print:
-        pictures.show_faithfulness(run, picture)
+        pictures.show_faithfulness(embedding, picture)
 
 
-def what_it_encodes(run: Embedding) -> None:
+def draw_map(
+    embedding: Embedding, focus: Focus, picture: pictures.Picture, color: Colouring
+) -> None:
+    graph, row, note = embedding.graph, focus.row, pictures.left_out(embedding, picture)
+    if picture.points.shape[1] == 3:
+        note = f"{picture.caption}. Drag to turn; click and lasso in 2D.\n{note}"
+        figure = cloud(graph, picture.rows, picture.points, color, row, note, focus.group)
+        components.chart(figure, key="cloud", height="stretch")
+        return
+    ringed = []
+    if row is not None and embedding.trained[row]:
+        pool = answers.pool_for(embedding, row)
+        ringed = [row, *pool[highest(cosines_to(embedding, row)[pool], NEAREST)]]
+        note += " The chosen node is not among them." * (row not in picture.rows)
+    data = scatter_data(
+        graph,
+        [Frame(picture.points, picture.caption)],
+        rows=picture.rows,
+        color=color,
+        highlight=ringed,
+        note=note,
+        lasso=True,
+        lassoed=focus.group,
+        axes=picture.method == "vectors",
+    )
+    components.scatter(data, key="map", report=True, on_pick=partial(focus.take, picture.rows))
+
+
+def what_it_encodes(embedding: Embedding) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        encodes.similarity(run)
+        encodes.similarity(embedding)
     with right:
-        encodes.length(run)
+        encodes.length(embedding)
 
 
-def compare_runs(run: Embedding) -> None:
+def compare_runs(embedding: Embedding) -> None:
     toolbar, stage, small_print, side = layout()
     with toolbar:
-        choice = pictures.colour_menu(["Stability", *["Label"] * bool(run.graph.labels)])
+        label = {"label": "Label"} if embedding.graph.labels else {}
+        choice = pictures.colour_menu("compare colour", {"stability": "Stability"} | label)
         settings = pictures.method_controls()
     with side:
-        other = compare.other_run(run)
-        found = other and compare.comparison_of(run, other)
+        other = compare.other_run(embedding)
+        found = other and compare.comparison_of(embedding, other)
     with small_print:
         if other and found:
-            data = compare.morph(run, other, *found, settings, choice == "Label")
+            data = compare.morph(embedding, other, *found, settings, choice == "label")
         else:
-            data = compare.nothing_yet(run)
+            data = compare.nothing_yet(embedding)
     with stage:
         components.scatter(data, key="morph")
     if other and found:
         with side:
-            compare.summary(run, other, found[0])
+            compare.summary(embedding, other, found[0])
 
 
-def grow_the_graph(run: Embedding) -> None:
+def grow_the_graph(embedding: Embedding) -> None:
     toolbar, stage, small_print, side = layout()
     with toolbar:
-        choice = pictures.colour_menu([*["Label"] * bool(run.graph.labels), "Old or new"])
+        label = {"label": "Label"} if embedding.graph.labels else {}
+        choice = pictures.colour_menu("grow colour", label | {"age": "Old or new"})
         settings = pictures.method_controls()
     with small_print:
-        picture = pictures.picture_of(run, settings)
+        picture = pictures.picture_of(embedding, settings)
     with side:
-        if job := grow.growing_job(run):
-            jobs.show(job, "Placing the newcomers")
-        moments = job.results if job and not job.stopped else []
-        if moments and moments[-1].embedding:
-            grow.outcome(run, moments[-1].embedding)
-        elif job is None or job.done:
-            grow.form(run, picture)
+        placements = grow.show(embedding, picture)
     with stage:
-        components.scatter(grow.growth_data(run, picture, moments, choice == "Label"), key="growth")
+        components.scatter(
+            grow.growth_data(embedding, picture, placements, choice == "label"), key="growth"
+        )
 
 
 SECTIONS = {
@@ -111,7 +137,7 @@ with top:
     downloads.export_menu()
 name, tab = open_tab(list(SECTIONS))
 with tab:
-    run = state.require_run()
-    stopped = f", stopped at {run.progress:.0%}" * (run.progress < 1)
-    trained_with.caption(f"Trained with {run.params}{stopped}")
-    SECTIONS[name](run)
+    embedding = state.require_run()
+    stopped = f", stopped at {embedding.progress:.0%}" * (embedding.progress < 1)
+    trained_with.caption(f"Trained with {embedding.params}{stopped}")
+    SECTIONS[name](embedding)

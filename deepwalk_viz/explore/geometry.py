@@ -70,11 +70,15 @@ def similarity_by_hops(embedding: Embedding, should_stop: ShouldStop = None) -> 
 
 def length_by_degree(embedding: Embedding) -> pd.DataFrame:
     """The degree and the vector's length of each trained node, indexed by its row."""
-    return pd.DataFrame({"degree": embedding.graph.degrees, "length": lengths(embedding)})[
-        embedding.trained
-    ]
+    table = pd.DataFrame({"degree": embedding.graph.degrees, "length": lengths(embedding)})
+    return table[embedding.trained]
+
+
+def lengths_vary(table: pd.DataFrame) -> bool:
+    """Whether they differ by more than rounding, which would still have a rank correlation."""
+    return bool(np.ptp(table.length) > 1e-4 * table.length.mean())
 
 
 def rank_correlation(table: pd.DataFrame) -> float:
-    """Spearman's, between the two columns; NaN if either never varies."""
-    return float(table.corr("spearman").iloc[0, 1])
+    """Spearman's, between degree and length; NaN if either never varies."""
+    return float(table.corr("spearman").iloc[0, 1]) if lengths_vary(table) else np.nan

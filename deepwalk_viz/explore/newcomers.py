@@ -67,24 +67,34 @@ def describe_newcomers(embedding: Embedding, grown: Embedding) -> pd.DataFrame:
     assert grown.newcomers is not None
     graph, rows = grown.graph, sample_rows(grown.newcomers, MAX_FOLLOWED)
     old = graph.index.get_indexer(embedding.graph.index[embedding.trained])
-    places, _ = nearest(unit_vectors(grown, old), unit_vectors(grown, rows), 1)
+    closest = np.empty_like(rows)
+    for side in np.unique(graph.side_codes[rows]):  # a new user is set beside an old user
+        pool, asked = old[graph.side_codes[old] == side], graph.side_codes[rows] == side
+        places, _ = nearest(unit_vectors(grown, pool), unit_vectors(grown, rows[asked]), 1)
+        closest[asked] = pool[places[:, 0]]
     component = graph.components
-    table = pd.DataFrame({"edges": graph.degrees[rows], "nearest": old[places[:, 0]]}, index=rows)
+    table = pd.DataFrame({"edges": graph.degrees[rows], "nearest": closest}, index=rows)
     table["joined"] = np.isin(component[rows], component[old])
     labels = graph.labels
     if len(rows) and can_score(labels) and len(known := np.intersect1d(labels.labelled, old)):
         best = guess(classify(grown.vectors, labels, Split(known, rows)), labels, rows).best
-        table["predicted"] = [labels.classes[column] for column in best]
+        table["predicted"] = np.where(
+            graph.on_labelled_side[rows], np.array(labels.classes)[best], ""
+        )
     return table
 
 
 def example_edges(graph: Graph) -> str:
-    """CSV for a few made-up nodes, each joined to an old node and to some of its neighbours."""
+    """CSV for a few made-up nodes, each joined to an old node and to some of its neighbours.
+
+    In a two-mode graph they are of the first side, and are joined only to those neighbours.
+    """
     rng, edges = np.random.default_rng(0), graph.adjacency
-    hosts = rng.permutation(np.flatnonzero(np.diff(edges.indptr)))[:EXAMPLE_NODES]
-    names = (name for number in count(1) if (name := f"new-{number}") not in graph.index)
+    hosts = np.flatnonzero((np.diff(edges.indptr) > 0) & (graph.side_codes == 0))
+    hosts = rng.permutation(hosts)[:EXAMPLE_NODES]
+    names = (name for number in count(1) if (name := f"new-{number}") not in graph.own_ids)
     writer = csv.writer(text := StringIO(), lineterminator="\n")
     for host, name in zip(hosts, names, strict=False):
-        friends = rng.permutation(edges[[host]].indices)[: EXAMPLE_EDGES - 1]
-        writer.writerows((name, graph.nodes[row]) for row in (host, *friends))
+        ends = [host] * (not graph.sides) + list(rng.permutation(edges[[host]].indices))
+        writer.writerows((name, graph.own_ids[row]) for row in ends[:EXAMPLE_EDGES])
     return text.getvalue()

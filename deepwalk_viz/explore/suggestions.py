@@ -88,7 +88,9 @@ class Suggester:
         if count not in known:
             known[count] = _learn_ranker(embedding, count, should_stop)
         self.graph, self.count, self.ranker = embedding.graph, count, known[count]
-        self.candidates = Candidates(embedding, _width(count))
+        self.candidates = Candidates(embedding, width := _width(count))
+        shortlist = f" Not exact: only the {width} likeliest candidates of each node are ranked."
+        self.note = self.ranker.note + shortlist * (len(self.graph) > width)
 
     def best(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Rows x count other rows, with -1 where there are no more, and their scores."""
@@ -111,9 +113,8 @@ class Suggester:
             on_rows(len(part[0]))
         others, scores = map(np.concatenate, zip(*parts, strict=True))
         kept = others >= 0
-        shortlist = f" Not exact: only the {width} likeliest candidates of each node were ranked."
         return answer(
-            self.ranker.note + shortlist * (len(self.graph) > width),
+            self.note,
             id=ids_of(self.graph, rows.repeat(kept.sum(axis=1))),
             other=ids_of(self.graph, others[kept]),
             score=scores[kept],

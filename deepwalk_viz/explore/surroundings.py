@@ -32,11 +32,11 @@ class Surroundings:
     edges: np.ndarray  # pairs of places in `drawn`
 
 
-def surroundings(embedding: Embedding, row: int) -> Surroundings:
-    """Directions are ignored, as a window looks both ways along a walk."""
+def surroundings(embedding: Embedding, row: int, pool: np.ndarray | None = None) -> Surroundings:
+    """With its nearest vectors from the rows `pool`. Like a window, this ignores directions."""
     cosines, adjacency = cosines_to(embedding, row), embedding.graph.undirected()
     hops, previous = hops_from(adjacency, row)
-    nearest = highest(cosines, NEAREST)
+    nearest = highest(cosines, NEAREST) if pool is None else pool[highest(cosines[pool], NEAREST)]
     neighbours = np.flatnonzero(hops == 1)
     neighbours = neighbours[np.argsort(-cosines[neighbours], kind="stable")]
 

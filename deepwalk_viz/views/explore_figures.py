@@ -18,6 +18,7 @@ from deepwalk_viz.views.scatter import Scale
 from deepwalk_viz.views.theme import BARE, segments
 
 MAX_BARS = 8
+DRAWING_PIXELS = (340, 210)  # of a neighbourhood, at its smallest
 _VALUE = "%{text}: %{customdata:,.6~g}<extra></extra>"
 MAX_DOTS, DEGREE_BINS = 3_000, 12
 DASHED = {"color": theme.MUTED, "dash": "dot", "width": 1.5}
@@ -30,8 +31,9 @@ def cloud(
     color: Colouring,
     chosen: int | None = None,
     note: str = "",
+    lassoed: np.ndarray | None = None,
 ) -> go.Figure:
-    """These rows at their points in three dimensions, with the row `chosen` marked."""
+    """These rows at their points in three dimensions, with `chosen` and `lassoed` marked."""
     axis = {"visible": False, "showspikes": False}
     figure = theme.figure(
         scene={"xaxis": axis, "yaxis": axis, "zaxis": axis, "aspectmode": "data"},
@@ -86,6 +88,9 @@ def cloud(
             add(
                 rest, {"color": theme.UNLABELLED}, "others" if main[rest].max() >= 0 else "no label"
             )
+    if lassoed is not None and len(lassoed):
+        ring = {"color": theme.ACCENT, "size": size + 3, "symbol": "circle-open"}
+        add(np.isin(rows, lassoed), ring, "selected")
     if chosen is not None:
         mark = {"color": theme.ACCENT, "size": size + 4, "symbol": "diamond"}
         add(rows == chosen, mark, mode="markers+text", textfont={"size": 15, "weight": 600})
@@ -116,8 +121,9 @@ def neighbourhood(graph: Graph, around: Surroundings, classes: Labels | None = N
         x=points[near, 0], y=points[near, 1], mode="markers", marker=ring, hoverinfo="skip"
     )
     names = [graph.display_names[row] for row in rows]
-    named = near | centre | (len(rows) <= 16)
-    colors, symbols = node_marks(graph.labels or classes, rows)
+    wanted = np.r_[np.flatnonzero(centre), np.flatnonzero(near | (len(rows) <= 16))]
+    named = _with_room(points, names, wanted)
+    colors, symbols = node_marks(classes or graph.labels, rows)
     marker = {
         "size": np.where(centre, 24, 12),
         "color": colors,
@@ -140,6 +146,17 @@ def neighbourhood(graph: Graph, around: Surroundings, classes: Labels | None = N
         unselected_marker_opacity=1,
     )
     return figure
+
+
+def _with_room(points: np.ndarray, names: list[str], wanted: np.ndarray) -> np.ndarray:
+    """Which of the `wanted` names, taken in turn, fit without covering an earlier one."""
+    x, y = (points / np.maximum(np.ptp(points, axis=0), 1e-9) * DRAWING_PIXELS).T
+    half_width = 3.2 * np.minimum([len(name) for name in names], 18)
+    named = np.zeros(len(names), bool)
+    for i in wanted:
+        covered = (abs(x - x[i]) < half_width + half_width[i]) & (abs(y - y[i]) < 14)
+        named[i] |= not (covered & named).any()
+    return named
 
 
 def _about(graph: Graph, around: Surroundings, place: int) -> str:
@@ -287,7 +304,5 @@ def overlap_bars(comparison: Comparison) -> go.Figure:
     return figure.add_bar(
         y=nodes,
         marker={"color": np.arange(most + 1), "colorscale": theme.SEQUENTIAL},
-        marker_cmin=np.flatnonzero(nodes)[0],  # the range that the scatter gives the same colours
-        marker_cmax=np.flatnonzero(nodes)[-1],
         hovertemplate="%{y:,} keep %{x}<extra></extra>",
     )

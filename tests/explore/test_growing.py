@@ -124,3 +124,20 @@ def test_old_points_are_on_the_same_pixels_in_every_frame(dimensions):
         assert (grids[:, :68] == grids[0, :68]).all()
         assert len({(frame["unit"], *frame["centre"], *frame["half"]) for frame in frames}) == 1
         assert (grids[1] != grids[-1]).any() == bool(newcomers)
+
+
+@pytest.mark.parametrize("options", [{"smoothing": 2}, {"p": 0.5, "q": 2}], ids=str)
+def test_no_old_vector_changes_whatever_the_settings(options):
+    embedding = dw.embed(dw.load_sample("karate"), dimensions=16, walks_per_node=20, **options)
+    graph = add_edges(embedding.graph, "new,4\nnew,5\nnew,6\n")
+    grown = list(place_newcomers(embedding, graph, np.arange(34)))[-1].embedding
+    assert np.array_equal(grown.vectors[:34], embedding.vectors)
+    assert describe_newcomers(embedding, grown).nearest.item() in {4, 5, 6, 10, 16}
+
+
+def test_newcomers_to_a_two_mode_graph_stay_on_their_side():
+    text = "user,film\n" + "".join(f"{n},{(n + step) % 8}\n" for n in range(8) for step in (0, 1))
+    embedding = dw.embed(dw.read_graph(text, two_mode=True), dimensions=8, walks_per_node=10)
+    grown = embedding.update(add_edges(embedding.graph, example_edges(embedding.graph)))
+    sides, table = np.array(grown.graph.sides), describe_newcomers(embedding, grown)
+    assert len(table) == 5 and set(sides[table.index]) == set(sides[table.nearest]) == {"user"}

@@ -177,3 +177,14 @@ def test_the_highest_values_are_those_of_a_full_sort(size, count, gaps):
     values = np.where(random.random(size) < gaps, np.nan, random.integers(-50, 50, size))
     expected = pd.Series(values).dropna().sort_values(ascending=False, kind="stable")
     assert highest(values, count).tolist() == expected.index[:count].tolist()
+
+
+def test_shared_windows_follow_p_and_q_but_not_smoothing(karate):
+    def counts(**settings):
+        embedding = dw.embed(karate.graph, window=1, dimensions=2, walks_per_node=9, **settings)
+        found = shared_windows(embedding, 11).counts
+        assert found.tolist() == pairs_by_hand(embedding, 11, embedding.walks_total)
+        return found
+
+    # Node 11 has one edge, and walks that like to step back go along it again and again.
+    assert counts(p=0.01, q=2)[0] > 2 * counts()[0] == 2 * counts(smoothing=2)[0]

@@ -10,6 +10,7 @@ from sklearn.neighbors import NearestNeighbors
 import deepwalk_viz as dw
 from deepwalk_viz.explore import geometry
 from deepwalk_viz.explore.comparison import both_runs, compare
+from deepwalk_viz.views.explore_figures import overlap_bars
 
 
 def neighbour_sets(points, count, metric="cosine"):
@@ -96,3 +97,14 @@ def test_only_unrelated_graphs_bring_a_caution(karate, digits):
     part = dw.embed(karate.graph.subgraph(np.arange(20)), dimensions=4)
     grown = karate.update(dw.add_edges(karate.graph, "new,0\n5,33\n"))
     assert not any(compare(karate, other).caution for other in (karate, part, grown))
+
+
+def test_equal_lengths_have_no_rank_correlation(digits, run_with):
+    units = digits.vectors / np.linalg.norm(digits.vectors, axis=1, keepdims=True)
+    table = geometry.length_by_degree(run_with(digits.graph, 3 * units))
+    assert table.length.nunique() > 1 and np.isnan(geometry.rank_correlation(table))
+
+
+def test_the_histogram_spans_the_maps_scale_when_all_nodes_are_equally_stable(karate):
+    marker = overlap_bars(compare(karate, karate)).data[0].marker
+    assert list(marker.color) == list(range(9)) and marker.cmin is marker.cmax is None

@@ -14,10 +14,12 @@ HEIGHT = 400
 FAINT = 0.2  # a rank correlation below this is called no trend
 
 
-def similarity(run: Embedding) -> None:
+def similarity(embedding: Embedding) -> None:
     st.subheader("Does similarity follow distance?", anchor=False)
     table = job_result(
-        ("hops", run), lambda task: geometry.similarity_by_hops(run, task.should_stop), "Measuring"
+        ("hops", embedding),
+        lambda task: geometry.similarity_by_hops(embedding, task.should_stop),
+        "Measuring",
     )
     if table is None:
         return
@@ -26,29 +28,38 @@ def similarity(run: Embedding) -> None:
     if len(further := medians.loc[2:3]):
         finding += f"; nodes {further.index[-1]} hops apart, **{further.iloc[-1]:.2f}**"
     st.markdown(f"{finding}.")
-    chart(similarity_boxes(table, run.params.window), key="hops", height=HEIGHT)
-    sources = len(geometry.hop_sources(run))
-    measured = "every node" if sources == run.trained.sum() else f"{sources} random nodes"
+    chart(similarity_boxes(table, embedding.params.window), key="hops", height=HEIGHT)
+    sources = len(geometry.hop_sources(embedding))
+    measured = "every node" if sources == embedding.trained.sum() else f"{sources} random nodes"
+    ignoring = ", ignoring directions" * embedding.graph.directed
     st.caption(
-        f"From {measured} to all others{', ignoring directions' * run.graph.directed}. A box holds "
+        f"From {measured} to all others{ignoring}. A box holds "
         "the middle half of the pairs, and its whiskers nine in ten."
         + f" “Further” is more than {geometry.MAX_HOPS} hops, or no path at all."
         * (geometry.FURTHER in table.index)
+        + " An odd number of hops crosses the sides." * bool(embedding.graph.sides)
+        + " Smoothing also draws together nodes that no window spans."
+        * bool(embedding.params.smoothing)
     )
 
 
-def length(run: Embedding) -> None:
+def length(embedding: Embedding) -> None:
     st.subheader("Does length follow degree?", anchor=False)
 
     def measure(_task: object) -> tuple:
-        table = geometry.length_by_degree(run)
-        return length_dots(run.graph, table).to_dict(), geometry.rank_correlation(table)
+        table = geometry.length_by_degree(embedding)
+        figure = length_dots(embedding.graph, table).to_dict()
+        return figure, geometry.rank_correlation(table), geometry.lengths_vary(table)
 
-    found = job_result(("lengths", run), measure, "Measuring")
+    found = job_result(("lengths", embedding), measure, "Measuring")
     if found is None:
         return
-    figure, correlation = found
-    if math.isnan(correlation):
+    figure, correlation, varied = found
+    smoothed = embedding.params.smoothing > 0
+    if not varied:
+        cause = "Smoothing gives every vector" if smoothed else "Every vector has"
+        st.markdown(f"{cause} **the same length**, so length says nothing about degree.")
+    elif math.isnan(correlation):
         st.markdown("Every node has the same degree, so there is nothing to tell.")
     else:
         trend = "longer" if correlation > 0 else "shorter"
@@ -57,7 +68,10 @@ def length(run: Embedding) -> None:
             f"Nodes with more edges have **{trend}** vectors: rank correlation {correlation:.2f}."
         )
     chart(figure, key="lengths", height=HEIGHT)
-    st.caption(
-        "Two things tend to lengthen a vector: many visits, and always the same company in its "
-        "windows. Cosine similarity ignores length; the classifier does not."
+    cause = (
+        "Train with smoothing at 0 to see the lengths that DeepWalk itself gives."
+        if smoothed
+        else "Two things tend to lengthen a vector: many visits, and always the same company in "
+        "its windows."
     )
+    st.caption(f"{cause} Cosine similarity ignores length; the classifier does not.")

@@ -10,6 +10,8 @@ import streamlit as st
 
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
+from deepwalk_viz.live.source import structure
+from deepwalk_viz.ui.visits import peek
 from deepwalk_viz.views.colouring import node_marks
 
 NUMBERS = {"f": "{:.2f}", "i": "{:,}"}
@@ -40,33 +42,39 @@ def node_list(
     on_click: Callable[[int], object] | None = None,
     classes: Labels | None = None,
     lines: int = 10,
+    first: tuple[str, Iterable[str]] | None = None,
 ) -> None:
-    """A compact table of nodes, each after the mark of its label, or else of its `classes`."""
-    table = pd.DataFrame({name: np.asarray(values) for name, values in columns.items()})
-    table.insert(0, "Node", pd.Series(names_of(graph, rows), dtype=object))
-    formats = [NUMBERS.get(dtype.kind, "{}") for dtype in table.dtypes]
-    nodes = [
-        {"row": row, "color": color, "mark": GLYPHS[symbol]}
-        | {"cells": list(map(str.format, formats, cells))}
-        for row, color, symbol, cells in zip(
-            rows.tolist(),
-            *node_marks(graph.labels or classes, rows),
-            table.itertuples(index=False),
-            strict=True,
-        )
-    ]
+    """A table of nodes, each after the mark of its class among `classes`, or else of its label.
 
-    def click() -> None:
-        if on_click and (chosen := st.session_state[label].get("chosen")):
-            on_click(chosen["row"])
-
+    `first` is a title and texts to stand in place of the nodes' names.
+    """
+    title, names = first or ("Node", names_of(graph, rows))
+    cells = [list(names), *map(_texts, columns.values())]
+    colors, symbols = node_marks(classes or graph.labels, rows)
     data = {
         "label": label,
-        "titles": list(table),
-        "numeric": [format != "{}" for format in formats],
-        "nodes": nodes,
+        "titles": [title, *columns],
+        "numeric": [False, *(np.asarray(v).dtype.kind in NUMBERS for v in columns.values())],
+        "nodes": [
+            {"row": row, "color": color, "mark": GLYPHS[symbol], "cells": texts}
+            for row, color, symbol, *texts in zip(
+                rows.tolist(), colors, symbols, *cells, strict=True
+            )
+        ],
         "lines": lines,
         "clickable": on_click is not None,
     }
+    key = f"{label} {structure(graph)[:12]}"  # a late click must not name a row of another graph
+
+    def click() -> None:
+        if on_click and (chosen := peek(key, {}).get("chosen")):
+            on_click(chosen["row"])
+
     component = st.components.v2.component("deepwalk_node_list", js=_SCRIPT, css=_STYLE)
-    component(key=label, data=data, on_chosen_change=click)
+    component(key=key, data=data, on_chosen_change=click)
+
+
+def _texts(values: Any) -> list[str]:
+    values = np.asarray(values)
+    form = NUMBERS.get(values.dtype.kind, "{}")
+    return ["" if pd.isna(value) else form.format(value) for value in values]

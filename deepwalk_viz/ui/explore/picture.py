@@ -12,26 +12,28 @@ from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.evaluation.predictions import predict_nodes
 from deepwalk_viz.evaluation.scoring import can_score
 from deepwalk_viz.explore import umap_process
-from deepwalk_viz.explore.communities import detect_communities
 from deepwalk_viz.explore.geometry import JUDGED_NODES, faithfulness
-from deepwalk_viz.explore.neighbours import cosines_to, highest, usual_count
+from deepwalk_viz.explore.neighbours import usual_count
 from deepwalk_viz.explore.projection import method_used, project_rows
-from deepwalk_viz.explore.surroundings import NEAREST
 from deepwalk_viz.graph import Graph, sample_rows
-from deepwalk_viz.live.jobs import Task
+from deepwalk_viz.live.run import MIN_DIST
+from deepwalk_viz.live.subset import subset_of
 from deepwalk_viz.params import RANGES
 from deepwalk_viz.report import count
 from deepwalk_viz.ui import downloads, jobs
 from deepwalk_viz.ui.components import chart
+from deepwalk_viz.ui.explore import answers
+from deepwalk_viz.ui.explore.focus import menu, switch
 from deepwalk_viz.ui.jobs import job_result
+from deepwalk_viz.ui.visits import workspace
+from deepwalk_viz.ui.widgets import remembered
 from deepwalk_viz.views import colouring
 from deepwalk_viz.views.explore_figures import faithfulness_curve
-from deepwalk_viz.views.scatter import Frame, scatter_data
+from deepwalk_viz.views.scatter import Frame
 
 MAX_POINTS = 100_000
 PROJECTION_TITLES = {"umap": "UMAP", "pca": "PCA", "vectors": "The vectors themselves"}
-ATTRIBUTE = "Attribute: "
-KEPT: dict[str, Any] = {"persist_state": "session"}
+DEFAULTS: dict[str, Any] = {"method": "umap", "n_neighbors": 15, "min_dist": MIN_DIST, "seed": 0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,82 +49,138 @@ class Picture:
 
 def method_controls() -> dict[str, Any]:
     """The keywords for `project`."""
-    method = st.segmented_control(
-        "Projection",
-        ["umap", "pca"],
-        default="umap",
-        required=True,
-        format_func=PROJECTION_TITLES.__getitem__,
-        label_visibility="collapsed",
-        key="explore method",
-        **KEPT,
-    )
-    with st.popover("UMAP settings", disabled=method != "umap"), st.container(width=300):
-        neighbours = st.slider("Neighbours", 2, 100, 15, key="explore neighbours", **KEPT)
+    method = switch("Projection", "explore method", {"umap": "UMAP", "pca": "PCA"})
+    with st.popover("UMAP settings", disabled=method != "umap"), st.container(width=280):
+        neighbours, binding = remembered("explore neighbours", DEFAULTS["n_neighbors"])
+        st.slider("Neighbours", 2, 100, neighbours, **binding)
         st.caption("Few bring out small groups; many, the overall shape.")
-        distance = st.slider("Minimum distance", 0.0, 1.0, 0.1, 0.05, key="explore gap", **KEPT)
+        distance, binding = remembered("explore distance", DEFAULTS["min_dist"])
+        st.slider("Minimum distance", 0.0, 1.0, float(distance), 0.05, **binding)
         st.caption("How tightly points may pack.")
-        low, high = RANGES["seed"]
-        seed = st.number_input("Seed", low, high, 0, key="explore seed", **KEPT)
+        seed, binding = remembered("explore seed", DEFAULTS["seed"])
+        st.number_input("Seed", RANGES["seed"][0], RANGES["seed"][1], seed, **binding)
         st.caption("What changes with the seed is UMAP's doing, not the vectors'.")
     return {"method": method, "n_neighbors": neighbours, "min_dist": distance, "seed": seed}
 
 
-def dimensions_control() -> int:
-    return st.segmented_control(
-        "Dimensions",
-        [2, 3],
-        default=2,
-        required=True,
-        format_func="{}D".format,
-        label_visibility="collapsed",
-        key="explore dimensions",
-        **KEPT,
-    )
+def rows_control(embedding: Embedding) -> np.ndarray | None:
+    """More rows to draw than the Playground's sample of a large graph, if they are wanted."""
+    trained, plotted = np.flatnonzero(embedding.trained), subset_of(embedding.graph).plotted
+    if len(plotted) >= len(trained):
+        return None
+    more, binding = remembered("explore more nodes", False)
+    st.toggle(f"Draw {min(len(trained), MAX_POINTS):,} nodes", more, **binding)
+    others = sample_rows(np.setdiff1d(trained, plotted), MAX_POINTS - len(plotted))
+    return np.union1d(plotted, others) if more else None
 
 
-def picture_of(run: Embedding, settings: dict[str, Any], dimensions: int = 2) -> Picture:
-    rows = sample_rows(np.flatnonzero(run.trained), MAX_POINTS)
-    drawn = projected(run, kind="explore", rows=rows, dimensions=dimensions, **settings)
-    picture = Picture(rows, *drawn)
+def picture_of(
+    embedding: Embedding,
+    settings: dict[str, Any],
+    dimensions: int = 2,
+    rows: np.ndarray | None = None,
+) -> Picture:
+    """The Playground's own picture, until a control asks for another."""
+    if settings == DEFAULTS and dimensions == 2 and rows is None:
+        picture = _playground_picture(embedding)
+    else:
+        rows = subset_of(embedding.graph).plotted if rows is None else rows
+        points, method = projected(embedding, "explore", rows, dimensions, **settings)
+        if method == "umap" and dimensions == 2:
+            points = turned_like_playground(embedding, rows, points)
+        picture = Picture(rows, points, method)
     if dimensions == 2:
-        downloads.note_picture(run, rows, Frame(picture.points, picture.caption))
+        downloads.note_picture(embedding, picture.rows, Frame(picture.points, picture.caption))
     return picture
 
 
-def left_out(run: Embedding, picture: Picture) -> str:
-    trained, notes = int(run.trained.sum()), []
+def _drawn(embedding: Embedding) -> Picture | None:
+    live = workspace().live
+    frame = live.pictures.get(embedding.progress) if live and live.run is embedding else None
+    return Picture(live.subset.plotted, frame.points, frame.method) if live and frame else None
+
+
+def _playground_picture(embedding: Embedding) -> Picture:
+    rows, runs, picture = subset_of(embedding.graph).plotted, workspace().runs, _drawn(embedding)
+    best = method_used((len(rows), embedding.vectors.shape[1]), "umap")
+    if picture and picture.method == best:
+        return picture
+
+    def is_coming() -> bool:
+        training, drawn = runs.training, _drawn(embedding)
+        if drawn and drawn.method == best:
+            return False
+        return bool(training and not training.done) or runs.complete()
+
+    @st.fragment(run_every=jobs.tick(0.5))
+    def wait() -> None:
+        if not is_coming():
+            st.rerun()
+        if best == "umap":
+            st.caption(f"{_waiting()}…")
+
+    if is_coming():
+        wait()
+    elif job := jobs.latest_job("replay"):
+        jobs.show(job, "Drawing", stoppable=False)  # its error, if it failed
+    return _drawn(embedding) or Picture(rows, *projected(embedding, "explore", rows, method="pca"))
+
+
+def _waiting() -> str:
+    doing = "UMAP is being worked out" if umap_process.ready() else "UMAP compiles"
+    return f"Showing PCA while {doing}"
+
+
+def turned_like_playground(
+    embedding: Embedding, rows: np.ndarray, points: np.ndarray
+) -> np.ndarray:
+    """`points`, which start with those of `rows`, turned to lie like the Playground's picture."""
+    from scipy.linalg import orthogonal_procrustes
+
+    if (shown := _drawn(embedding)) is None:
+        return points
+    _, ours, theirs = np.intersect1d(rows, shown.rows, return_indices=True)
+    if len(ours) < 3:
+        return points
+    pairs = [one - one.mean(axis=0) for one in (points[ours], shown.points[theirs])]
+    return points @ orthogonal_procrustes(*pairs)[0]
+
+
+def projected(
+    embedding: Embedding,
+    kind: str,
+    rows: np.ndarray | None = None,
+    dimensions: int = 2,
+    method: str = "umap",
+    **options: Any,
+) -> tuple[np.ndarray, str]:
+    """The points of `project` and their method: PCA, under a line of progress, until UMAP's come.
+
+    Two projections on one page need different values of `kind`.
+    """
+    draw = partial(project_rows, embedding, rows=rows, dimensions=dimensions, **options)
+    size = len(embedding.vectors if rows is None else rows)
+    method = method_used((size, embedding.vectors.shape[1]), method, dimensions)
+    if method != "umap":
+        return draw(method="pca"), method
+    key = (kind, embedding, size, dimensions, *sorted(options.items()))
+    points = job_result(key, lambda task: draw(should_stop=task.should_stop), _waiting())
+    return (draw(method="pca"), "pca") if points is None else (points, "umap")
+
+
+def left_out(embedding: Embedding, picture: Picture) -> str:
+    trained, size, notes = int(embedding.trained.sum()), len(embedding.graph), []
     if len(picture.rows) < trained:
         notes.append(f"A random sample of {len(picture.rows):,} of the {trained:,} nodes.")
-    if trained < len(run.graph):
-        notes.append(f"Not shown: {count(len(run.graph) - trained, 'node')} without edges.")
+    if trained < size:
+        notes.append(f"Not shown: {count(size - trained, 'node')} without edges.")
     return " ".join(notes)
 
 
-def map_data(
-    run: Embedding, picture: Picture, color: colouring.Colouring, row: int | None
-) -> dict[str, Any]:
-    """The picture for the scatter, with one node and its nearest vectors ringed."""
-    ringed, note = [], left_out(run, picture)
-    if row is not None and run.trained[row]:
-        ringed = [row, *highest(cosines_to(run, row), NEAREST)]
-        note += " The chosen node is not among them." * (row not in picture.rows)
-    return scatter_data(
-        run.graph,
-        [Frame(picture.points, picture.caption)],
-        rows=picture.rows,
-        color=color,
-        highlight=ringed,
-        note=note,
-        lasso=True,
-        axes=picture.method == "vectors",
-    )
-
-
-def show_faithfulness(run: Embedding, picture: Picture) -> None:
+def show_faithfulness(embedding: Embedding, picture: Picture) -> None:
     table = job_result(
-        ("faithfulness", run, hash(picture.points.tobytes())),
-        lambda _: faithfulness(run, picture.rows, picture.points),
+        ("faithfulness", embedding, hash(picture.points.tobytes())),
+        lambda _: faithfulness(embedding, picture.rows, picture.points),
         "Checking the picture",
     )
     if table is None:
@@ -146,79 +204,40 @@ def show_faithfulness(run: Embedding, picture: Picture) -> None:
             )
 
 
-def predictions_of(run: Embedding) -> pd.DataFrame | None:
-    if not can_score(run.graph.labels):
+def predictions_of(embedding: Embedding) -> pd.DataFrame | None:
+    if not can_score(embedding.graph.labels):
         return None
-    return job_result(("predictions", run), lambda _: predict_nodes(run), "Predicting classes")
-
-
-def colour_control(graph: Graph) -> str:
-    choices = ["Label"] * bool(graph.labels)
-    choices += ["Prediction", "Right or wrong"] * can_score(graph.labels)
-    choices += ["Community", "Degree"]
-    if graph.attributes is not None:
-        choices += [ATTRIBUTE + name for name in graph.attributes]
-    return colour_menu(choices)
-
-
-def colour_menu(choices: list[str]) -> str:
-    st.markdown("Colour by", width="content")
-    return st.selectbox(
-        "Colour by",
-        choices,
-        label_visibility="collapsed",
-        width=170,
-        key=f"explore colour {hash(tuple(choices))}",
-        **KEPT,
+    return job_result(
+        ("predictions", embedding), lambda _: predict_nodes(embedding), "Predicting classes"
     )
 
 
-def colours(graph: Graph, choice: str, predictions: pd.DataFrame | None) -> colouring.Colouring:
+def colour_choices(graph: Graph) -> dict[str, str]:
+    """Those of the graph, with those that need the vectors after the first."""
+    first, *rest = colouring.choices(graph).items()
+    guesses = {"prediction": "Prediction", "correct": "Right or wrong"}
+    learnt = (guesses if can_score(graph.labels) else {}) | {"cluster": "Cluster"}
+    return dict([first, *learnt.items(), *rest])
+
+
+def colour_menu(name: str, titles: dict[str, str]) -> str:
+    st.markdown("Colour by", width="content")
+    return menu("Colour by", name, titles, width=150)
+
+
+def colours(
+    embedding: Embedding, choice: str, predictions: pd.DataFrame | None
+) -> colouring.Colouring:
     """By label until what was chosen has been worked out."""
-    found = None
-    if choice == "Degree":
-        found = colouring.by_degree(graph)
-    elif choice == "Community":
-        found = job_result(
-            ("colours", graph), lambda _: detect_communities(graph), "Finding communities"
-        )
-    elif choice.startswith(ATTRIBUTE) and graph.attributes is not None:
-        cells = graph.attributes[choice.removeprefix(ATTRIBUTE)]
-        found = job_result(
-            ("colours", graph, choice), lambda _: colouring.by_attribute(cells), "Reading"
-        )
-    elif choice == "Prediction" and graph.labels and predictions is not None:
-        return colouring.by_prediction(graph.labels, predictions)
-    elif choice == "Right or wrong" and predictions is not None:
-        return colouring.by_correctness(predictions)
+    graph, found = embedding.graph, None
+    if choice == "cluster":
+        found = (clusters := answers.clusters_of(embedding)) and clusters.labels
+    elif choice in ("prediction", "correct"):
+        if graph.labels and predictions is not None and choice == "prediction":
+            return colouring.by_prediction(graph.labels, predictions)
+        if predictions is not None:
+            return colouring.by_correctness(predictions)
+    elif choice != "label":
+        key = ("colours", graph, choice)
+        found = job_result(key, lambda _: colouring.by_choice(graph, choice), "Colouring")
     return found or graph.labels
-
-
-def projected(
-    run: Embedding,
-    method: str = "umap",
-    *,
-    kind: str = "projection",
-    rows: np.ndarray | None = None,
-    dimensions: int = 2,
-    **options: Any,
-) -> tuple[np.ndarray, str]:
-    """The points of `project`, and the method that made them.
-
-    That is PCA, under a line of progress, until the UMAP arrives and the page reruns. Two
-    projections on one page need different values of `kind`.
-    """
-    draw = partial(project_rows, run, rows=rows, dimensions=dimensions, **options)
-    count = int((run.trained if rows is None else run.trained[rows]).sum())
-    method = method_used((count, run.vectors.shape[1]), method, dimensions)
-    if method != "umap":
-        return draw(method="pca"), method
-
-    def compute(task: Task) -> np.ndarray:
-        return draw(should_stop=task.should_stop)
-
-    chosen = None if rows is None else np.asarray(rows).tobytes()
-    key = (kind, run, chosen, dimensions, *sorted(options.items()))
-    doing = "UMAP is being worked out" if umap_process.ready() else "UMAP compiles"
-    points = jobs.job_result(key, compute, f"Showing PCA while {doing}")
-    return (draw(method="pca"), "pca") if points is None else (points, "umap")
