@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -44,22 +45,20 @@ def graphs() -> Iterator[tuple[str, dw.Graph]]:
         yield name, dataset(name)
 
 
-def run(preset: str = "paper", draws: int = 1) -> Iterator[dict]:
-    for name, graph in graphs():
-        scores = []
-        for draw in range(draws):
-            held = hold_out(graph, np.random.default_rng(100 + draw))
-            embedding = dw.embed(held.graph, preset=preset, progress=False)
-            table = dw.suggest_links(embedding, nodes=held.graph.index[held.asked], progress=False)
-            simple = {rival: recall(factors, held) for rival, factors in rivals(held).items()}
-            ours = table_recall(table, held)
-            scores.append([ours, link_recall(embedding, held), *simple.values()])
-        ours, cosine, *theirs = np.mean(scores, axis=0)
+def run() -> Iterator[dict]:
+    named = list(graphs())
+    for preset, (name, graph) in [*product(["fast"], named), *product(["paper"], named[:4])]:
+        held = hold_out(graph, np.random.default_rng(100))
+        embedding = dw.embed(held.graph, preset=preset, progress=False)
+        table = dw.suggest_links(embedding, nodes=held.graph.index[held.asked], progress=False)
+        simple = {rival: recall(factors, held) for rival, factors in rivals(held).items()}
+        ours, best = table_recall(table, held), max(simple, key=simple.get)
         yield {
             "graph": name,
+            "preset": preset,
             "recall@10": round(ours, 3),
-            "cosine alone": round(cosine, 3),
-            "popularity": round(theirs[-1], 3),
-            "strongest rival": f"{max(theirs):.3f} ({list(simple)[np.argmax(theirs)]})",
-            "ratio": round(ours / max(theirs), 2),
+            "cosine alone": round(link_recall(embedding, held), 3),
+            "popularity": round(simple["popularity"], 3),
+            "strongest rival": f"{simple[best]:.3f} ({best})",
+            "ratio": round(ours / simple[best], 2),
         }

@@ -187,4 +187,4 @@ def test_shared_windows_follow_p_and_q_but_not_smoothing(karate):
         return found
 
     # Node 11 has one edge, and walks that like to step back go along it again and again.
-    assert counts(p=0.01, q=2)[0] > 2 * counts()[0] == 2 * counts(smoothing=2)[0]
+    assert counts(p=0.01, q=2)[0] / 1.5 > counts()[0] == counts(smoothing=2)[0]

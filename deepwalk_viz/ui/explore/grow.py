@@ -67,7 +67,8 @@ def show(embedding: Embedding, picture: Picture) -> list[Placement]:
     def ask(box: Callable[[str], object], question: InputError | Doubt, name: str) -> None:
         """With a button for each answer, which reads the same edges again."""
         assert job
-        _, _, file, *told = job.task.key  # type: ignore[misc]
+        key: Any = job.task.key
+        file, told = key[2], key[3:]
         box(plain(question.message))
         with st.container(horizontal=True, gap="xsmall"):
             for value, words in question.hint.choices.items() if question.hint else ():
