@@ -224,11 +224,6 @@ def preset_of(params: Params, graph: Sized) -> str | None:
     return next((name for name in PRESETS if params_for(graph, preset=name, **own) == params), None)
 
 
-def make_params(preset: str = "paper", **settings: Any) -> Params:
-    typical: Any = type("Typical", (), {"edge_count": 30, "__len__": lambda _: 1})()
-    return params_for(typical, preset=preset, **settings)
-
-
 def whole_number(name: str, value: object, low: int, high: int) -> int:
     """Return `value` as an int, or say which values `name` takes."""
     if isinstance(value, float) and value.is_integer():  # as in a row of a DataFrame

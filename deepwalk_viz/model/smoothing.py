@@ -56,8 +56,8 @@ class Smoother:
         return vectors
 
     def _centre(self, vectors: np.ndarray) -> np.ndarray:
-        weights = np.float32(self._trained / max(1, self._trained.sum()))
-        return sum(self._by_blocks(lambda rows: weights[rows] @ vectors[rows]))
+        weights = (self._trained / max(1, self._trained.sum())).astype(np.float32)
+        return np.sum(self._by_blocks(lambda rows: weights[rows] @ vectors[rows]), axis=0)
 
     def _average(self, vectors: np.ndarray, centre: np.ndarray) -> None:
         mean, d = self._mean, vectors.shape[1]
@@ -83,7 +83,7 @@ class Smoother:
 
         variances, axes = np.linalg.eigh(sum(self._by_blocks(moments)))
         scales = (variances.clip(0) + FLOOR * variances.mean() + 1e-30) ** (-WHITENING / 2)
-        return np.float32(axes * (scales / scales.max()) @ axes.T)
+        return (axes * (scales / scales.max()) @ axes.T).astype(np.float32)
 
     def _by_blocks(self, work: Callable[[slice], object]) -> list:
         blocks = [slice(start, start + BLOCK) for start in range(0, len(self._trained), BLOCK)]

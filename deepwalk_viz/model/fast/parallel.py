@@ -11,7 +11,8 @@ before all have finished the last:
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,6 +38,15 @@ class Lists(NamedTuple):
     place: np.ndarray
 
 
+class Share(NamedTuple):
+    """One worker's part of a round, with each row replaced by its place in the worker's list."""
+
+    rows: int  # how many it listed
+    top: np.ndarray
+    walks: PackedWalks
+    noise: np.ndarray
+
+
 class Workers:
     """The result depends on the number of workers, but not on how many threads carry them."""
 
@@ -57,10 +67,13 @@ class Workers:
         self._curvature = CURVATURE * pairs / walker.per_pass  # for each walk
         visited = np.cumsum(tables.visits)
         self._typical = np.searchsorted(visited, np.linspace(0, visited[-1], 64, endpoint=False))
-        self._threads = min(workers, cores())
-        self._scratch = [tables.make_scratch() for _ in range(self._threads)]
-        self._repeats = np.zeros((self._threads, shape[1]), np.uint32)
-        self._pool = ThreadPoolExecutor(self._threads)
+        threads = min(workers, cores())
+        cuts = [workers * thread // threads for thread in range(threads + 1)]
+        self._scratch = {  # for each thread, under the workers that it carries
+            range(*ends): (tables.make_scratch(), np.zeros(shape[1], np.uint32))
+            for ends in pairwise(cuts)
+        }
+        self._pool = ThreadPoolExecutor(threads)
 
     def learn(self, start: int, rates: np.ndarray) -> bool:
         """Train on a walk for each of `rates`. False, with nothing done, if they are too many."""
@@ -68,32 +81,42 @@ class Workers:
         places, base = lists.row.shape[1], self._next_base()
         bounds = [len(rates) * worker // self._workers for worker in range(self._workers + 1)]
 
-        def sample(worker: int) -> tuple[int, np.ndarray, PackedWalks, np.ndarray]:
-            walks = self._walker.packed(start + bounds[worker], start + bounds[worker + 1])
-            top, noise = tables.top.copy(), tables.noise(walks)
-            needs = top, walks.nodes, noise.ravel()
-            return list_rows(lists, base, worker, tables.links, needs), top, walks, noise
+        def sample(workers: range) -> list[Share]:
+            first = bounds[workers.start]  # one call for all of a thread's workers is quicker
+            walks = self._walker.packed(start + first, start + bounds[workers.stop])
+            noise, shares = tables.noise(walks), []
+            for worker in workers:
+                own = walks.bounds[bounds[worker] - first : bounds[worker + 1] - first + 1]
+                top, positions = tables.top.copy(), slice(own[0], own[-1])
+                needs = top, walks.nodes[positions], noise[positions].ravel()
+                count = list_rows(lists, base, worker, tables.links, needs)
+                shares.append(Share(count, top, walks._replace(bounds=own), noise))
+            return shares
 
-        def train(worker: int) -> int:
-            (count, top, walks, noise), thread = shares[worker], worker % self._threads
-            spare = len(tables.links) + worker * places
-            mine = copy_shared(lists, base, worker, count, table, tables.width, spare)
-            layout = Layout(lists.offset[worker], lists.link[worker], self._repeats[thread])
-            self._scratch[thread].top[:] = layout.offset[top]
-            tables.train(layout, walks, noise, rates[bounds[worker] :], self._scratch[thread])
-            return mine
+        def train(workers: range) -> list[np.ndarray]:
+            (scratch, repeats), to_combine = self._scratch[workers], []
+            for worker in workers:
+                count, top, walks, noise = shares[worker]
+                spare = len(tables.links) + worker * places
+                mine = copy_shared(lists, base, worker, count, table, tables.width, spare)
+                to_combine.append(lists.to_combine[worker, :mine])
+                layout = Layout(lists.offset[worker], lists.link[worker], repeats)
+                scratch.top[:] = layout.offset[top]
+                tables.train(layout, walks, noise, rates[bounds[worker] :], scratch)
+            return to_combine
 
-        def merge(worker: int) -> None:
-            rows = lists.to_combine[worker, : to_combine[worker]]
+        def merge(workers: range) -> list:
+            rows = np.concatenate(copied[workers.start : workers.stop])
             combine(lists, base, rows, table, tables.width, self._curvature, step_size)
+            return []
 
-        shares = self._for_each_worker(sample)
-        if any(count == places for count, *_ in shares):
+        shares = self._on_threads(sample)
+        if any(share.rows == places for share in shares):
             return False
         square_length = float(np.square(tables.phi[self._typical]).sum()) / len(self._typical)
         step_size = square_length * float(rates.sum()) / self._workers
-        to_combine = self._for_each_worker(train)
-        self._for_each_worker(merge)
+        copied = self._on_threads(train)
+        self._on_threads(merge)
         return True
 
     def _next_base(self) -> int:
@@ -103,19 +126,11 @@ class Workers:
         self._base += places
         return self._base
 
-    def _for_each_worker(self, task: Callable[[int], Any]) -> list[Any]:
-        """Run a stage. This thread takes a part too, which saves waking another."""
-        results = [None] * self._workers
-
-        def run(thread: int) -> None:
-            for worker in range(thread, self._workers, self._threads):
-                results[worker] = task(worker)
-
-        others = [self._pool.submit(run, thread) for thread in range(1, self._threads)]
-        run(0)
-        for other in others:
-            other.result()
-        return results
+    def _on_threads(self, stage: Callable[[range], list]) -> list:
+        """Run a stage, and join its results. This thread takes a part, which saves a wake-up."""
+        own, *others = self._scratch
+        futures = [self._pool.submit(stage, workers) for workers in others]
+        return stage(own) + [result for future in futures for result in future.result()]
 
 
 @kernel
