@@ -7,6 +7,11 @@ from benchmarks.tables import print_tables
 
 TOPICS = [
     "training",
+    "shapes",
+    "presets",
+    "dblp",
+    "node2vec",
+    "walk_cost",
     "quality",
     "scale",
     "updating",

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import linalg, sparse, special
 
 import deepwalk_viz as dw
 from deepwalk_viz.cores import cores
@@ -24,7 +25,8 @@ FILES = {
 def dataset(name: str) -> dw.Graph:
     if name in FILES:
         return dw.read_graph(*(Path(os.environ["DEEPWALK_VIZ_DATA"], file) for file in FILES[name]))
-    return dw.load_sample(name)
+    sample, _, attribute = name.partition(" by ")
+    return dw.label_by(dw.load_sample(sample), attribute) if attribute else dw.load_sample(name)
 
 
 def timed(call: Callable[..., Any], *args: Any, **keywords: Any) -> tuple[Any, float]:
@@ -35,7 +37,7 @@ def timed(call: Callable[..., Any], *args: Any, **keywords: Any) -> tuple[Any, f
 def warm_up() -> None:
     """Compile the trainer, on one thread and on several."""
     for workers in (1, 2):
-        dw.embed(dw.load_sample("digits"), walks_per_node=1, walk_length=2, workers=workers)
+        dw.embed(dw.load_sample("digits"), walks_per_node=1, workers=workers, smoothing=1)
 
 
 def gensim_run(graph: dw.Graph, **settings: Any) -> tuple[np.ndarray, float]:
@@ -57,6 +59,27 @@ def gensim_run(graph: dw.Graph, **settings: Any) -> tuple[np.ndarray, float]:
     model.build_vocab(Sentences())
     _, seconds = timed(model.train, Sentences(), total_examples=len(walks), epochs=1)
     return model.wv[words.tolist()], seconds
+
+
+def prone(graph: dw.Graph, dimensions: int = 128) -> np.ndarray:
+    """ProNE (Zhang et al., IJCAI 2019) in SciPy, with 10 Chebyshev terms, μ=0.2 and θ=0.5."""
+    from sklearn.preprocessing import normalize
+    from sklearn.utils.extmath import randomized_svd
+
+    edges, identity = graph.undirected(), sparse.eye_array(len(graph), format="csr")
+    matrix, noise = normalize(edges, "l1"), edges.sum(axis=0) ** 0.75
+    matrix.data = np.log(matrix.data / (edges.data * noise[edges.indices] / noise.sum()))
+    left, values, _ = randomized_svd(matrix, dimensions, n_iter=5, random_state=0)
+    start = normalize(left * np.sqrt(values))
+
+    shifted = 0.8 * identity - normalize(edges + identity, "l1")  # the Laplacian, less μ
+    before, term = start, shifted @ (shifted @ start) / 2 - start
+    filtered = special.iv(0, 0.5) * before - 2 * special.iv(1, 0.5) * term
+    for order in range(2, 10):
+        before, term = term, shifted @ (shifted @ term) - 2 * term - before
+        filtered += 2 * (-1) ** order * special.iv(order, 0.5) * term
+    left, values, _ = linalg.svd((edges + identity) @ (start - filtered), full_matrices=False)
+    return normalize(left * np.sqrt(values))
 
 
 def f1_at_ten_percent(graph: dw.Graph, vectors: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ import numpy as np
 
 import deepwalk_viz as dw
 from benchmarks.peers import dataset, f1_at_ten_percent, gensim_run, pair
+from deepwalk_viz.params import PARAMETERS
 
 # Seeds at γ=10 and at γ=80; gensim's time sets how many are bearable.
 SEEDS = {
@@ -16,11 +17,12 @@ SEEDS = {
     "lastfm": (2, 1),
     "blogcatalog": (2,),  # γ=80 is in the training benchmark
 }
+SHORT = ((4, 72, 3, 50), (4, 72, 6, 50), (10, 128, 2, 40), (2, 32, 10, 20), (5, 64, 10, 10))
 
 
 def run() -> Iterator[dict]:
     yield from against_gensim()
-    yield from fast_against_paper()
+    yield from short_runs()
 
 
 def ours(graph: dw.Graph, seeds: int, **settings) -> np.ndarray:
@@ -42,7 +44,14 @@ def against_gensim(names: tuple[str, ...] = tuple(SEEDS)) -> Iterator[dict]:
             yield row
 
 
-def fast_against_paper() -> Iterator[dict]:
-    for name, (_, seeds) in list(SEEDS.items())[:-1]:
-        paper, fast = (ours(dataset(name), seeds, preset=preset) for preset in ("paper", "fast"))
-        yield {"graph": name, "paper preset": pair(paper), "fast preset": pair(fast - paper, "+")}
+def short_runs(names: tuple[tuple[str, int], ...] = (("cora", 5), ("lastfm", 1))) -> Iterator[dict]:
+    for shape in SHORT:
+        settings = dict(zip(PARAMETERS, shape, strict=True))
+        row = {"w, d, γ, t": ", ".join(map(str, shape))}
+        for name, seeds in names:
+            graph = dataset(name)
+            runs = (gensim_run(graph, seed=seed, workers=1, **settings) for seed in range(seeds))
+            theirs = np.mean([f1_at_ten_percent(graph, vectors) for vectors, _ in runs], axis=0)
+            row[f"{name}, gensim"] = pair(theirs)
+            row[f"{name}, ours"] = pair(ours(graph, seeds, **settings) - theirs, "+")
+        yield row

@@ -16,7 +16,7 @@ from deepwalk_viz.params import Params
 
 DEFAULT_WORKERS = {1_000: 2, 60_000: 4, 100_000: 8}  # from so many nodes; below them all, one
 MAX_WORKERS = 32
-CACHE_BYTES = 100e6
+CACHE_BYTES = 8e6
 MAX_SPARE_ROWS = 2**18  # a graph whose rows can all be copied within this takes long rounds
 MAX_LISTED_ROWS = 2**16  # for each worker otherwise; the longest walk and its paths just fit
 SHORT_ROUND_STEPS = 30_000
@@ -74,15 +74,21 @@ def _pairs_and_classifiers(nodes: int, params: Params, length: float) -> tuple[f
     return min(params.window + 1, length - 1), classifiers
 
 
-def _nanoseconds_per_walk(nodes: int, params: Params, length: float) -> float:
-    """On one core; fitted to the AVX2 machine in docs/performance.md."""
-    pairs, negative = min(params.window + 1, length - 1), params.objective == "negative"
+def seconds_per_walk(graph: Graph, params: Params, length: float | None = None) -> float:
+    """On this machine's cores. Fitted to `python -m benchmarks walk_cost`, with AVX2."""
+    n, workers, length = len(graph), choose_workers(graph, params), length or params.walk_length
+    pairs, classifiers = _pairs_and_classifiers(n, params, length)
     if params.engine == "gensim":
-        questions = pairs * (2 if negative else math.log2(nodes + 1))
-        return length * (300 + questions * (30 + 0.35 * params.dimensions))
-    classifiers = 2 + NOISE_NODES if negative else math.log2(nodes + 1)
-    vectors = row_width(params.dimensions) / LANES
-    return length * (100 + classifiers * (10 + vectors + pairs * (1 + 0.38 * vectors)))
+        questions = pairs * (2 if params.objective == "negative" else classifiers)
+        nanoseconds = 300 + questions * (30 + 0.35 * params.dimensions)
+    else:
+        width = row_width(params.dimensions)
+        arithmetic = classifiers * (2 + width / LANES * (1.5 + 0.25 * pairs))
+        # Each doubling of the table sends more rows to a slower cache, or to main memory.
+        doublings = max(0, math.log2(2 * n * width * 4 / CACHE_BYTES))
+        nanoseconds = (40 + 14 * pairs + arithmetic) * (1 + 0.11 * doublings)
+    nanoseconds += 0 if params.p == params.q == 1 else 100
+    return 1e-9 * length * nanoseconds / min(workers, cores()) ** 0.9
 
 
 def _walks_and_length(graph: Graph, params: Params) -> tuple[int, float]:
@@ -101,14 +107,15 @@ def estimate(graph: Graph, params: Params) -> Estimate:
     """The time and the memory that a run adds, once the trainer is compiled."""
     n, workers = len(graph), choose_workers(graph, params)
     walks, length = _walks_and_length(graph, params)
-    work = walks * params.walks_per_node * _nanoseconds_per_walk(n, params, length) * 1e-9
+    work = walks * params.walks_per_node * seconds_per_walk(graph, params, length)
     rows = 3 * n + min(
         workers * rows_per_worker(n, workers), MAX_SPARE_ROWS
     )  # Φ, Ψ and a snapshot; few spare rows are used
     size = 4 * rows * row_width(params.dimensions) + 200 * n + 16 * graph.adjacency.nnz
-    if size > CACHE_BYTES:
-        work *= 1.5  # rows then come from main memory
-    return Estimate(work / min(workers, cores()), size)
+    if params.smoothing:
+        sums = 0.3 * params.smoothing * graph.adjacency.nnz + n * (5 + params.dimensions / 25)
+        work, size = work + 1e-9 * params.dimensions * sums, size + 128 * n
+    return Estimate(work, size)
 
 
 def check_fits(graph: Graph, params: Params) -> None:

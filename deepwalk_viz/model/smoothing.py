@@ -7,13 +7,14 @@ by F1 on real graphs; docs/method.md has the reasons.
 from collections.abc import Callable, Mapping
 
 import numpy as np
+from numpy import uint64 as u
 from scipy import sparse
 
 from deepwalk_viz.cores import one_blas_thread, thread_map
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.model.compiled import kernel
-from deepwalk_viz.model.fast.kernel import LINE
 from deepwalk_viz.model.fast.simd import LANES, fma, load, prefetch, registers, store
+from deepwalk_viz.model.fast.tables import aligned_zeros
 from deepwalk_viz.model.walks import transition_matrix
 from deepwalk_viz.params import Params
 
@@ -22,7 +23,7 @@ WHITENING = 0.6  # 0 would leave the variance of each direction as it is, and 1 
 FLOOR = 1e-3  # of the mean variance; a direction with less is not stretched further
 LENGTH = 3.0  # about that of a vector at the paper's settings
 BLOCK = 4096  # rows a task; fixed, so that sums are the same on any number of cores
-SLAB = 32  # columns averaged at a time, so that no second table is needed
+SLAB = 16  # columns averaged at a time: one cache line, and so few that no second table is needed
 
 
 class Smoother:
@@ -61,7 +62,7 @@ class Smoother:
 
     def _average(self, vectors: np.ndarray, centre: np.ndarray) -> None:
         mean, d = self._mean, vectors.shape[1]
-        source, target = np.zeros((2, len(vectors), SLAB), np.float32)
+        source, target = (aligned_zeros(len(vectors), SLAB) for _ in range(2))
 
         def step(rows: slice) -> None:
             _multiply(mean.indptr, mean.indices, mean.data, source, target[rows], rows.start)
@@ -122,11 +123,9 @@ def _multiply(
     for row in range(len(target)):
         sums = registers()
         for edge in range(indptr[first + row], indptr[first + row + 1]):
-            for k in range(0, SLAB, LINE):
-                prefetch(source, SLAB * indices[min(edge + 16, last_edge)] + k)
+            prefetch(source, SLAB * np.int64(indices[u(min(edge + 16, last_edge))]))
+            weight, at = weights[u(edge)], SLAB * np.int64(indices[u(edge)])
             for k in range(SLAB // LANES):
-                sums[k] = fma(
-                    weights[edge], load(source, SLAB * indices[edge] + k * LANES), sums[k]
-                )
+                sums[k] = fma(weight, load(source, at + k * LANES), sums[k])
         for k in range(SLAB // LANES):
             store(target, SLAB * row + k * LANES, sums[k])

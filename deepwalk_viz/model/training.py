@@ -96,7 +96,7 @@ class Trainer:
             walker = self.walker
             pairs = walker.total * walker.mean_length * min(params.window + 1, walker.length)
             if len(graph) >= ARRANGED_FROM and pairs < SHORT_RUN * len(graph):
-                self.tree = arrange_leaves(self.tree, self.walker.first_visits())
+                self.tree = arrange_leaves(self.tree, walker.first_visits(should_stop))
         self.tables = Tables(
             self.tree,
             self.visits,
@@ -126,6 +126,8 @@ class Trainer:
         while not self.learn(start, self.rates(start, start + size)):
             size = self._longest_round = size // 2  # one walk always fits
         self.done += size
+        if self.done == self.walker.total:
+            self._parallel = None  # frees its lists before smoothing needs the memory
 
     def learn(self, start: int, rates: np.ndarray) -> bool:
         """Train on a walk for each of `rates`. False, with nothing done, if they are too many."""

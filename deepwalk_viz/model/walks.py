@@ -131,7 +131,7 @@ class Walker:
             visits += walkers
         return visits + max(0, self.length - mixing) * (walkers + step @ walkers) / 2
 
-    def first_visits(self) -> np.ndarray:
+    def first_visits(self, should_stop: ShouldStop = None) -> np.ndarray:
         """When some long walks first reach each node. Nodes with near times tend to lie near."""
         times = np.full(len(self.graph), np.iinfo(np.int64).max)
         if self.graph.sequences is not None:
@@ -141,6 +141,8 @@ class Walker:
         count = len(order) // TOUR_SHARE + 1
         times[order] = count * TOUR_LENGTH + np.arange(len(order))  # for those never reached
         for start in range(0, count, 1024):
+            if should_stop and should_stop():
+                break
             starts = order[start : min(start + 1024, count)]
             nodes = np.full((len(starts), TOUR_LENGTH), -1, np.int32)
             nodes[:, 0], keys = starts, _keys(self.params.seed, np.full_like(starts, -1), starts)

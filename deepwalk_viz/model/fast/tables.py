@@ -26,7 +26,7 @@ class Tables:
     def __init__(self, tree: Tree, visits: np.ndarray, params: Params, spare: int = 0) -> None:
         n, d, self.width = len(visits), params.dimensions, row_width(params.dimensions)
         self.tree, self.visits = tree, visits
-        self.table = _aligned_zeros(2 * n + spare, self.width)
+        self.table = aligned_zeros(2 * n + spare, self.width)
         self.phi, self.psi = self.table[:n, :d], self.table[n : 2 * n, :d]
 
         negative = params.objective == "negative"
@@ -80,7 +80,7 @@ class Tables:
         )
 
 
-def _aligned_zeros(rows: int, width: int) -> np.ndarray:
+def aligned_zeros(rows: int, width: int) -> np.ndarray:
     """A table that starts on a cache line, so that no vector straddles two."""
     raw = np.zeros(rows * width + 16, np.float32)
     start = -raw.ctypes.data % 64 // 4
