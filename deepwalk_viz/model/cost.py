@@ -20,7 +20,7 @@ CACHE_BYTES = 8e6
 MAX_SPARE_ROWS = 2**18  # a graph whose rows can all be copied within this takes long rounds
 MAX_LISTED_ROWS = 2**16  # for each worker otherwise; the longest walk and its paths just fit
 SHORT_ROUND_STEPS = 30_000
-ROUND_PRODUCTS = 6e8  # one worker's part of a long round, about 0.1 s; Stop waits for a round
+ROUND_PRODUCTS = 2e9  # one worker's part of a long round, about 0.1 s; Stop waits for a round
 
 
 class Estimate(NamedTuple):

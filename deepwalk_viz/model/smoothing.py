@@ -44,8 +44,9 @@ class Smoother:
         # With negative sampling, Ψ is a second vector for each node, with noise of its own.
         vectors = phi + psi if self._params.objective == "negative" else phi.copy()
         with one_blas_thread():
+            self._average(vectors)
             centre = earlier["centre"] if earlier else self._centre(vectors)
-            self._average(vectors, centre)
+            vectors -= centre
             whitening = earlier["whitening"] if earlier else self._whitening(vectors)
 
             def finish(rows: slice) -> None:
@@ -60,7 +61,7 @@ class Smoother:
         weights = (self._trained / max(1, self._trained.sum())).astype(np.float32)
         return np.sum(self._by_blocks(lambda rows: weights[rows] @ vectors[rows]), axis=0)
 
-    def _average(self, vectors: np.ndarray, centre: np.ndarray) -> None:
+    def _average(self, vectors: np.ndarray) -> None:
         mean, d = self._mean, vectors.shape[1]
         source, target = (aligned_zeros(len(vectors), SLAB) for _ in range(2))
 
@@ -69,7 +70,7 @@ class Smoother:
 
         for first in range(0, d, SLAB):
             columns, width = slice(first, first + SLAB), min(SLAB, d - first)
-            np.subtract(vectors[:, columns], centre[columns], out=source[:, :width])
+            source[:, :width] = vectors[:, columns]
             for _ in range(self._params.smoothing):
                 self._by_blocks(step)
                 source, target = target, source
@@ -79,7 +80,7 @@ class Smoother:
         """Averaging shrinks the directions that tell small groups apart. This restores them."""
 
         def moments(rows: slice) -> np.ndarray:
-            directions = _unit(vectors[rows])
+            directions = _unit(vectors[rows][self._trained[rows]])
             return (directions.T @ directions).astype(np.float64)
 
         variances, axes = np.linalg.eigh(sum(self._by_blocks(moments)))

@@ -19,12 +19,10 @@ from deepwalk_viz.model.walks import Walker
 from deepwalk_viz.params import LAST_RATE, Params, whole_number
 
 # Φ starts within ±SPREAD/d. gensim has 1, but its many small steps compound a little faster than
-# the kernel's blocks; with this, short runs reach the same length of vector and the same F1.
+# the kernel's blocks; with this, runs reach the same length of vector and the same F1.
 SPREAD = 1.6
-# In a short run, nodes that lie near in the graph are put near in the tree, where they share
-# classifiers and so learn sooner. A long run does better without, and a small graph has no need.
+SHORT_SPREAD = 0.8  # in a short run, Φ starts within ± this over √d
 SHORT_RUN = 4_000  # pairs for each node; the paper's settings give 35,200
-ARRANGED_FROM = 500  # nodes
 
 
 def train(
@@ -89,22 +87,16 @@ class Trainer:
         self.walker, self.done = Walker(graph, params), 0
         self.workers = cost.choose_workers(graph, params)
         self.visits = self.walker.visits(should_stop)
-        if params.objective == "negative":
-            self.tree = stumps(len(graph))
-        else:
-            self.tree = huffman_tree(self.visits)
-            walker = self.walker
-            pairs = walker.total * walker.mean_length * min(params.window + 1, walker.length)
-            if len(graph) >= ARRANGED_FROM and pairs < SHORT_RUN * len(graph):
-                self.tree = arrange_leaves(self.tree, walker.first_visits(should_stop))
-        self.tables = Tables(
-            self.tree,
-            self.visits,
-            params,
-            self.workers * cost.rows_per_worker(len(graph), self.workers),
-        )
+        negative, short = params.objective == "negative", _is_short(self.walker)
+        self.tree = stumps(len(graph)) if negative else huffman_tree(self.visits)
+        if short:
+            self.tree = arrange_leaves(self.tree, self.walker.first_visits(should_stop))
+        spare = self.workers * cost.rows_per_worker(len(graph), self.workers)
+        self.tables = Tables(self.tree, self.visits, params, spare)
         self.phi, self.psi, self.state = self.tables.phi, self.tables.psi, self.tables.state
-        draw_uniform(self.phi, params.seed)
+        draw_uniform(
+            self.phi, params.seed, SHORT_SPREAD * params.dimensions**0.5 if short else SPREAD
+        )
 
         self._longest_round = cost.walks_per_round(self.walker, self.workers)
         self._parallel = (
@@ -137,12 +129,23 @@ class Trainer:
         return True
 
 
-def draw_uniform(phi: np.ndarray, seed: int) -> None:
+def _is_short(walker: Walker) -> bool:
+    """Whether a run with a tree has too few pairs to learn well from the usual start.
+
+    Nodes that lie near in the graph are then put near in the tree, where they share classifiers,
+    and Φ starts wider. A long run does better without, and a small graph has no need.
+    """
+    params, nodes = walker.params, len(walker.graph)
+    pairs = walker.total * walker.mean_length * min(params.window + 1, walker.length)
+    return params.objective == "hierarchical" and nodes >= 500 and pairs < SHORT_RUN * nodes
+
+
+def draw_uniform(phi: np.ndarray, seed: int, spread: float = SPREAD) -> None:
     """Fill Φ in pieces, so that no second table is needed."""
     random, d = np.random.default_rng(seed), phi.shape[1]
     for start in range(0, len(phi), 4096):
         part = phi[start : start + 4096]
-        part[:] = (random.random(part.shape, np.float32) - 0.5) * (2 * SPREAD / d)
+        part[:] = (random.random(part.shape, np.float32) - 0.5) * (2 * spread / d)
 
 
 class Stepper:

@@ -50,7 +50,7 @@ def grow(
     guessed, guesses = _first_guess(tables.phi, edges, newcomers, known)
     tables.phi[guessed] = guesses
     if params.smoothing and params.objective == "negative":  # smoothing then reads their Ψ too
-        tables.psi[newcomers] = tables.psi[known].mean(axis=0)
+        tables.psi[newcomers] = tables.psi[known].sum(axis=0) / max(1, len(known))
         rows, guesses = _first_guess(tables.psi, edges, newcomers, known)
         tables.psi[rows] = guesses
     if refine:

@@ -90,6 +90,12 @@ def test_only_refining_moves_a_node_whose_edges_changed(barbell, preset):
     assert int(embedding.update(grown, refine=True).most_similar(0, 1)[0][0]) >= 8
 
 
+def test_a_run_without_edges_can_be_updated(barbell):
+    graph = dw.from_networkx(barbell)
+    after = dw.embed(graph.subgraph(np.array([0, 15])), preset="fast").update(graph)
+    assert int(after.most_similar(0, 1)[0][0]) < 8 <= int(after.most_similar(15, 1)[0][0])
+
+
 def test_watching_an_update_does_not_change_it(barbell):
     embedding = dw.embed(dw.from_networkx(barbell), dimensions=8)
     grown = dw.from_networkx(nx.compose(barbell, nx.path_graph([0, "a", "b"])))

@@ -14,9 +14,9 @@ from deepwalk_viz.model.training import train
 def by_the_manual(weights, vectors, steps):
     weights = np.maximum(weights, weights.T)
     mean = normalize(weights / np.sqrt((weights > 0).sum(axis=0)), "l1")
-    vectors = vectors - vectors.mean(axis=0)
     for _ in range(steps):
         vectors = 0.17 * vectors + 0.83 * mean @ vectors
+    vectors = vectors - vectors.mean(axis=0)
     moments = normalize(vectors).T @ normalize(vectors)
     moments += 1e-3 * moments.diagonal().mean() * np.eye(len(moments))
     return 3 * normalize(vectors @ fractional_matrix_power(moments, -0.3))
@@ -44,6 +44,11 @@ def test_an_isolated_node_is_left_as_it_started(engine):
     first, last = dw.train(shape, snapshots=2, preset="fast", engine=engine)
     assert np.array_equal(first["alone"], last["alone"])
     assert np.allclose(np.linalg.norm(last.vectors[:10], axis=1), 3)
+
+
+def test_many_steps_do_not_make_all_vectors_alike():
+    vectors = normalize(dw.embed(dw.load_sample("les_miserables"), smoothing=20).vectors)
+    assert (vectors @ vectors.T).mean() < 0.3
 
 
 def test_a_snapshot_is_what_stopping_there_would_give():
