@@ -25,8 +25,8 @@ graph, source, pending = here.graph, here.source, here.pending
 with st.container():  # always there, so that a question does not remount what follows
     upload.questions()
     if pending and pending.report is not None:
-        with st.container(border=True):
-            st.markdown("**Read it another way**")
+        asks = pending.error and pending.error.hint and pending.error.hint.values
+        with st.expander("Read it another way", expanded=not asks):
             reading.choices(pending.source, pending.report, refused=True)
             reading.preview(pending.report, None)
 

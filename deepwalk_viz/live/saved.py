@@ -8,8 +8,10 @@ from dataclasses import asdict, dataclass, fields, is_dataclass, replace
 from functools import partial
 from io import BytesIO
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import cached
 
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError
@@ -32,8 +34,7 @@ def fingerprint(value: Any) -> str:
         if isinstance(part, Graph | File):
             return part.digest
         if isinstance(part, Embedding):
-            some = part.vectors[:: len(part.vectors) // 64 + 1]
-            return plain((part.graph, part.params, part.walks_done, some.tobytes()))
+            return part.graph.digest, run_name(part)
         if is_dataclass(part):
             return [plain(getattr(part, field.name)) for field in fields(part)]
         if isinstance(part, Mapping):
@@ -43,6 +44,7 @@ def fingerprint(value: Any) -> str:
     return hashlib.sha256(repr(plain(value)).encode()).hexdigest()[:32]
 
 
+@cached(WeakKeyDictionary(), key=lambda embedding: embedding)
 def run_name(embedding: Embedding) -> str:
     """The same whichever labels the graph has, since they play no part in training."""
     some = embedding.vectors[:: len(embedding.vectors) // 64 + 1].tobytes()

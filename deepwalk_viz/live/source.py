@@ -10,6 +10,8 @@ from io import BytesIO
 from typing import Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
+from cachetools import cached
+
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
@@ -29,7 +31,6 @@ _RESETS = dict.fromkeys(("format", "delimiter", "header"), _COLUMNS) | {
 }
 
 _graphs: WeakValueDictionary[tuple, Graph] = WeakValueDictionary()
-_structures: WeakKeyDictionary[Graph, str] = WeakKeyDictionary()
 _graphs_lock, _sample_lock = threading.Lock(), threading.Lock()
 
 
@@ -122,9 +123,8 @@ class Pending:
 
     @classmethod
     def refused(cls, source: Source, error: InputError) -> "Pending":
-        report = None
-        if not (source.is_run or (error.hint and error.hint.values)):
-            report = Report()
+        report = None if source.is_run else Report()
+        if report and not error.preview:
             with suppress(InputError):
                 lenient = {"weight_column": False, "label_column": False}
                 report = source.with_labels(None).with_options(lenient).read().report
@@ -145,11 +145,10 @@ def labels_carry_over(old: Graph, new: Graph) -> bool:
     return same_nodes or fits_better
 
 
+@cached(WeakKeyDictionary(), key=lambda graph: graph)
 def structure(graph: Graph) -> str:
     """Equal for graphs that train alike, whatever their labels."""
-    with suppress(KeyError):
-        return _structures[graph]
-    return _structures.setdefault(graph, replace(graph, labels=None).digest)
+    return replace(graph, labels=None).digest
 
 
 def shared(graph: Graph) -> Graph:

@@ -4,8 +4,8 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import streamlit as st
+from cachetools import cached
 
-from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.labels import class_attributes
 from deepwalk_viz.io.samples import SAMPLES, Sample, load_sample
 from deepwalk_viz.live.saved import recent_name
@@ -26,7 +26,7 @@ CHOICE_HELP = {
     "engine": "gensim trains the same walks, more slowly, as a reference to check against.",
 }
 
-_attributes: WeakKeyDictionary[Graph, list[str]] = WeakKeyDictionary()
+_class_attributes = cached(WeakKeyDictionary(), key=lambda graph: graph)(class_attributes)
 
 
 def sample_picker(stand_in: str | None = None, **options: Any) -> None:
@@ -86,12 +86,6 @@ def class_picker(label: str = "Class", **options: Any) -> None:
         **mirror("class", current, lambda name: here.set_class(graph, name or None), here.as_read),
         **options,
     )
-
-
-def _class_attributes(graph: Graph) -> list[str]:
-    if graph not in _attributes:
-        _attributes[graph] = list(class_attributes(graph))
-    return _attributes[graph]
 
 
 def slider(name: str) -> None:

@@ -63,8 +63,8 @@ def main() -> None:
     with st.container():  # always there, so that a notice does not shift and remount the page
         for fault in faults:
             st.warning(plain(fault))
-        if fault := visits.store().fault:
-            st.warning(plain(NOT_STORED.format(fault)), icon=":material/save:")
+        if reason := visits.store().fault:
+            st.warning(plain(NOT_STORED.format(reason)), icon=":material/save:")
     here = visits.workspace()
     address.write()
     try:

@@ -31,17 +31,17 @@ def share_menu() -> None:
             st.button("Make a link", type="primary", icon=":material/link:", **share)
         else:
             st.markdown(plain(f"Anyone who can reach this app sees all of {files} with this link."))
-            _link(token)
+            _link(token, "share")
 
 
-def _link(token: str) -> None:
+def _link(token: str, menu: str) -> None:
     root = (st.context.url or "").removesuffix("graph").rstrip("/")
     st.code(f"{root}/?share={token}", language=None, wrap_lines=True)
     st.button(
         "Withdraw the link",
         help="It stops working at once. Whoever has opened it already keeps their copy.",
         icon=":material/link_off:",
-        **press(f"withdraw {token}", partial(workspace().saved.withdraw, token)),
+        **press(f"withdraw {token} in {menu}", partial(workspace().saved.withdraw, token)),
     )
 
 
@@ -62,7 +62,7 @@ def data_menu() -> None:
             st.markdown("Nothing is stored on disk. Your work lasts until the app is closed.")
         for token, entry in saved.items("share").items():
             st.markdown(f"**Shared:** {plain(entry['title'])}")
-            _link(token)
+            _link(token, "data")
         st.divider()
         st.caption("This removes all your graphs, runs, results and links. It cannot be undone.")
         delete = press("delete", partial(delete_my_data, saved), here.runs)
