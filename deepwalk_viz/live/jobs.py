@@ -1,4 +1,4 @@
-"""The fair queue that all background work goes through. It knows nothing of Streamlit.
+"""The fair queue that all background work goes through, and its cache of results.
 
 Each job has a thread, but only a few may compute at once. They take turns, and whoever has had
 the fewest goes first, so a small job waits for one turn of a huge one and not for its end.
@@ -10,16 +10,66 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from io import BytesIO
 from typing import Any, Protocol
+from weakref import WeakValueDictionary
 
+import numpy as np
 import psutil
 
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.live.cache import SizedCache, size_of
 
 UNEXPECTED = "Something went wrong. The terminal that runs the app has the details."
+
+
+def size_of(value: Any, seen: set[int] | None = None) -> int:
+    """Roughly the bytes that a value keeps alive, counting shared parts once."""
+    seen = set() if seen is None else seen
+    if id(value) in seen or callable(value):
+        return 0
+    seen.add(id(value))
+    if isinstance(value, np.ndarray):
+        return size_of(value.base, seen) if isinstance(value.base, np.ndarray) else value.nbytes
+    if isinstance(value, BytesIO):
+        return len(value.getvalue())
+    if hasattr(value, "memory_usage"):
+        return int(np.sum(value.memory_usage()))
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    elif hasattr(value, "__dict__"):
+        value = list(vars(value).values())
+    if not isinstance(value, list | tuple):
+        return sys.getsizeof(value)
+    parts = value[:: len(value) // 100 + 1]  # a sample will do for a million ids
+    return sum(size_of(part, seen) for part in parts) * len(value) // max(len(parts), 1)
+
+
+class SizedCache:
+    """Finds every value that is in use, and keeps the newest others that fit in `budget` bytes.
+
+    The very newest stays whatever its size, so that a lone user never loses a large run.
+    """
+
+    def __init__(self, budget: int) -> None:
+        self._budget = budget
+        self._alive: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
+        self._kept: dict[Hashable, tuple[Any, int]] = {}
+        self._bytes = 0
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable) -> Any:
+        return self._alive.get(key)
+
+    def put(self, key: Hashable, value: Any, size: int) -> None:
+        size = max(size, 10_000)  # bounds the number of entries too
+        with self._lock:
+            self._bytes += size - self._kept.pop(key, (None, 0))[1]
+            self._alive[key] = value
+            self._kept[key] = (value, size)
+            while self._bytes > self._budget and len(self._kept) > 1:
+                self._bytes -= self._kept.pop(next(iter(self._kept)))[1]
 
 
 class Watcher(Protocol):

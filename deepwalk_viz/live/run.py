@@ -21,13 +21,13 @@ from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.model.training import train
 from deepwalk_viz.params import Params
 
-SMALL_NODES, SMALL_SECONDS = 2_000, 10.0
+SMALL_NODES, QUICK_SECONDS = 2_000, 10.0
 SNAPSHOTS, SNAPSHOT_BYTES = 20, 200 * 2**20  # fewer are taken if that many would not fit
 EPOCHS_BETWEEN, EPOCHS_AT_END = 40, 100
 MIN_DIST = 0.5  # wider than UMAP's default, so that points do not hide each other
 BRIEF_SECONDS = 1.5  # in a shorter run, a UMAP on the way would only delay the last one
-# Each step is followed by a rest, which grows with training to this many times the step's length:
-# the vectors change most at the start.
+# After drawing or scoring a snapshot, a thread sleeps for up to this many times as long as that
+# took, to leave the cores to training. It sleeps least at the start, when vectors change most.
 REST_AFTER_DRAWING, REST_AFTER_SCORING = 10.0, 30.0
 
 
@@ -37,9 +37,9 @@ class Frame:
     method: str  # "umap", "pca" or "vectors"
 
 
-def is_small(graph: Graph, params: Params) -> bool:
+def is_quick(graph: Graph, params: Params) -> bool:
     """Whether a run is short enough to start without being asked for, on any number of nodes."""
-    return estimate(graph, params).seconds <= SMALL_SECONDS
+    return estimate(graph, params).seconds <= QUICK_SECONDS
 
 
 class LiveRun:
@@ -51,30 +51,30 @@ class LiveRun:
 
     def __init__(self, graph: Graph, params: Params) -> None:
         self.graph, self.params, self.subset = graph, params, subset_of(graph)
-        self.run: Embedding | None = None  # the newest snapshot
-        self.ended = False  # finished or stopped: `run` will not change again
+        self.embedding: Embedding | None = None  # the newest snapshot
+        self.ended = False  # finished or stopped: `embedding` will not change again
         self.pictures: dict[float, Frame] = {}
         self.scores: dict[float, F1] = {}
-        self._backlog: dict[float, np.ndarray] = {}  # vectors that may yet be drawn or scored
+        self._snapshots: dict[float, np.ndarray] = {}  # vectors that may yet be drawn or scored
         self._best_method = method_used((len(self.subset.plotted), params.dimensions), "umap")
         self._completing = threading.Lock()
         self._is_brief = False
 
     @classmethod
-    def of(cls, run: Embedding) -> "LiveRun":
+    def of(cls, embedding: Embedding) -> "LiveRun":
         """A run that was trained elsewhere. `complete` draws and scores it."""
-        live = cls(run.graph, run.params)
-        live._take(run)
+        live = cls(embedding.graph, embedding.params)
+        live._take(embedding)
         live.ended = True
         return live
 
     def on(self, graph: Graph) -> "LiveRun":
         """The run up to now, on a graph that differs only in its labels. `complete` scores it."""
-        assert self.run
-        twin = LiveRun.of(replace(self.run, graph=graph))
+        assert self.embedding
+        twin = LiveRun.of(replace(self.embedding, graph=graph))
         twin.ended, twin.pictures = self.ended, self.pictures
         if np.array_equal(twin.subset.kept, self.subset.kept):
-            twin._backlog = self._backlog | twin._backlog
+            twin._snapshots = self._snapshots | twin._snapshots
         return twin
 
     def __copy__(self) -> "LiveRun":
@@ -82,6 +82,11 @@ class LiveRun:
         twin = LiveRun(self.graph, self.params)
         vars(twin).update(vars(self), ended=True, _completing=threading.Lock())
         return twin
+
+    @property
+    def is_trained(self) -> bool:
+        """Whether the vectors are final. The last picture may still be on its way."""
+        return self.ended and self.embedding is not None
 
     @property
     def f1(self) -> F1 | None:
@@ -100,12 +105,12 @@ class LiveRun:
     @property
     def incomplete(self) -> bool:
         """Whether `complete` has anything to do, now or once UMAP is ready."""
-        return bool(self._backlog)
+        return bool(self._snapshots)
 
-    def points_of(self, run: Embedding) -> np.ndarray | None:
+    def points_of(self, embedding: Embedding) -> np.ndarray | None:
         """This snapshot's picture in the form that `project` gives, if it shows every node."""
-        picture = self.pictures.get(run.progress)
-        if picture is None or len(picture.points) < run.trained.sum():
+        picture = self.pictures.get(embedding.progress)
+        if picture is None or len(picture.points) < embedding.trained.sum():
             return None
         return self.placed(picture)
 
@@ -131,22 +136,22 @@ class LiveRun:
         size = 4 * len(self.subset.kept) * self.params.dimensions
         snapshots = int(np.clip(SNAPSHOT_BYTES // max(size, 1), 5, SNAPSHOTS))
         try:
-            for run in train(
+            for embedding in train(
                 self.graph,
                 self.params,
                 snapshots=snapshots,
                 should_stop=should_stop,
                 on_progress=on_progress,
             ):
-                self._take(run)
+                self._take(embedding)
         finally:
             self.ended = True
             over.set()
         scorer, drawer = followers
         scorer.join()
-        scorer = in_background(self._score, max(self._backlog))
+        scorer = in_background(self._score, max(self._snapshots))
         drawer.join()
-        self._draw(max(self._backlog), should_stop)
+        self._draw(max(self._snapshots), should_stop)
         scorer.join()
 
     def complete(self, should_stop: Callable[[], bool]) -> None:
@@ -157,31 +162,33 @@ class LiveRun:
         try:
             draw = partial(self._draw, should_stop=should_stop, method=self.method)
             for step in (self._score, draw):
-                for progress in reversed(self._backlog):
+                for progress in reversed(self._snapshots):
                     if should_stop():
                         return
                     step(progress)
             self.subset.fill(self.graph)
-            if all(self._is_drawn(progress, self._best_method) for progress in self._backlog):
-                self._backlog = {}
+            if all(self._is_drawn(progress, self._best_method) for progress in self._snapshots):
+                self._snapshots = {}
         finally:
             self._completing.release()
 
-    def _take(self, run: Embedding) -> None:
-        self._backlog = self._backlog | {run.progress: run.vectors[self.subset.kept]}
-        self.run = run
+    def _take(self, embedding: Embedding) -> None:
+        self._snapshots = self._snapshots | {
+            embedding.progress: embedding.vectors[self.subset.kept]
+        }
+        self.embedding = embedding
 
     def _follow(self, step: Callable[[float], None], rest: float, over: threading.Event) -> None:
         pause = 0.15  # a run shorter than this goes straight to its last picture
         while not over.wait(pause):
-            if self._backlog:
+            if self._snapshots:
                 began = time.monotonic()
-                step(max(self._backlog))
-                pause = max(rest * max(self._backlog) * (time.monotonic() - began), 0.05)
+                step(max(self._snapshots))
+                pause = max(rest * max(self._snapshots) * (time.monotonic() - began), 0.05)
 
     def _score(self, progress: float) -> None:
         if self.subset.split and progress not in self.scores:
-            f1 = self.subset.score(self._backlog[progress])
+            f1 = self.subset.score(self._snapshots[progress])
             self.scores = dict(sorted((self.scores | {progress: f1}).items()))
 
     def _is_drawn(self, progress: float, method: str) -> bool:
@@ -200,9 +207,9 @@ class LiveRun:
         alike = {at: other for at, other in self.pictures.items() if other.method == method}
         others = alike or self.pictures
         beside = others[min(others, key=lambda at: abs(at - progress))].points if others else None
-        vectors = self.subset.to_plot(self._backlog[progress])
+        vectors = self.subset.to_plot(self._snapshots[progress])
         if method == "umap":
-            last = self.ended and progress == max(self._backlog)
+            last = self.ended and progress == max(self._snapshots)
             try:
                 points = umap_process.umap_points(
                     vectors,

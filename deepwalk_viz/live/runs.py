@@ -9,9 +9,8 @@ from typing import Any
 
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.live.cache import size_of
-from deepwalk_viz.live.jobs import Job, JobQueue, Task, Work
-from deepwalk_viz.live.run import LiveRun, is_small
+from deepwalk_viz.live.jobs import Job, JobQueue, Task, Work, size_of
+from deepwalk_viz.live.run import LiveRun, is_quick
 from deepwalk_viz.live.saved import MAX_RESULTS, MAX_RUNS, SavedWork, fingerprint, run_name
 from deepwalk_viz.live.source import structure
 from deepwalk_viz.model.cost import check_fits, estimate
@@ -112,10 +111,10 @@ class Runs:
         """The current run with its pictures and scores. It stays until the next one has begun."""
         with self.lock:
             newest = self.training and self.training.latest
-            if newest and newest.run and newest.graph is self.graph:
+            if newest and newest.embedding and newest.graph is self.graph:
                 self._live, self._relabelled_from = newest, None
-            elif newest and newest.run:  # the classes were changed after training began
-                state = (self.graph, newest.run, newest.pictures, newest.ended)
+            elif newest and newest.embedding:  # the classes were changed after training began
+                state = (self.graph, newest.embedding, newest.pictures, newest.ended)
                 if state != self._relabelled_from:
                     self._live, self._relabelled_from = newest.on(self.graph), state
             return self._live
@@ -125,11 +124,10 @@ class Runs:
         """The current run, if it has learnt something and will not change again."""
         with self.lock:
             job = self.training
-            settled = (
-                job is None or job.done or (job.latest and job.latest.run and job.latest.ended)
-            )
+            if job and not job.done and not (job.latest and job.latest.is_trained):
+                return None
             live = self.live
-            return live if settled and live and live.run and live.run.walks_done else None
+            return live if live and live.embedding and live.embedding.walks_done else None
 
     def are_for(self, params: Params) -> bool:
         """Whether these are the settings of the run that is shown or under way."""
@@ -163,7 +161,7 @@ class Runs:
             if job is self.training:
                 self._store(self.live)
                 self.on_run_ended()
-            elif not is_small(live.graph, live.params):
+            elif not is_quick(live.graph, live.params):
                 self._store(live)
 
     def complete(self) -> bool:
@@ -287,7 +285,7 @@ class Runs:
 
 def _name(entry: LiveRun | str | None) -> str | None:
     if isinstance(entry, LiveRun):
-        return run_name(entry.run) if entry.run else None
+        return run_name(entry.embedding) if entry.embedding else None
     return entry
 
 

@@ -18,7 +18,7 @@ from deepwalk_viz.errors import InputError
 from deepwalk_viz.evaluation.scoring import F1
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.saved_run import load_run, save_run
-from deepwalk_viz.live.run import Frame, LiveRun, is_small
+from deepwalk_viz.live.run import Frame, LiveRun, is_quick
 from deepwalk_viz.live.source import File, Source, shared, structure
 from deepwalk_viz.live.store import Store
 from deepwalk_viz.params import Params
@@ -113,12 +113,12 @@ class SavedWork:
 
     def put_run(self, live: LiveRun) -> None:
         """Store a run with its pictures and scores, in the background."""
-        embedding, pictures, scores = live.run, live.pictures, live.scores
+        embedding, pictures, scores = live.embedding, live.pictures, live.scores
         if not (self.store.on_disk and embedding and embedding.walks_done):
             return
 
         def write() -> None:
-            name, cheap = run_name(embedding), 1 + is_small(embedding.graph, embedding.params)
+            name, cheap = run_name(embedding), 1 + is_quick(embedding.graph, embedding.params)
             keep = partial(self.put, most=MAX_RUNS, cheap=cheap)
             if not self.get(f"run/{name}"):
                 keep(f"run/{name}", asdict(embedding.params), write=partial(save_run, embedding))

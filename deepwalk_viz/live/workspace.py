@@ -17,7 +17,7 @@ from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.live.jobs import JobQueue
-from deepwalk_viz.live.run import LiveRun, is_small
+from deepwalk_viz.live.run import LiveRun, is_quick
 from deepwalk_viz.live.runs import Runs
 from deepwalk_viz.live.saved import MAX_CHOICES, MAX_WORKSPACES, SavedWork, recent_name
 from deepwalk_viz.live.source import File, Pending, Source, labels_carry_over, shared
@@ -83,7 +83,7 @@ class Workspace:
     def embedding(self) -> Embedding | None:
         """The newest snapshot on the current graph."""
         live = self.live
-        return live.run if live else None
+        return live.embedding if live else None
 
     @property
     def up_to_date(self) -> bool:
@@ -247,7 +247,7 @@ class Workspace:
     def train_if_quick(self) -> None:
         """Start a short run at once. A long one waits for `train`, unless it has been done."""
         with self.lock, suppress(InputError):  # Train is offered instead, and says why not
-            if not self.up_to_date and is_small(self.graph, self.params):
+            if not self.up_to_date and is_quick(self.graph, self.params):
                 self.train(self.graph)
             elif not self.up_to_date:
                 self.recall_run()

@@ -237,10 +237,12 @@ class Playground(widgets.VBox):
         self._status.value = f"{status.badge}: {status.text}".removeprefix(": ")
         if self._is_stale("settings", self.params):
             self._draw_settings()
-        if self._is_stale("run", live.run, live.pictures, live.scores, live.subset.filled, busy):
+        if self._is_stale(
+            "run", live.embedding, live.pictures, live.scores, live.subset.filled, busy
+        ):
             self._draw_run(live, busy)
-        if self._picture_id and not training and live.run:
-            self._draw_picture(live, live.run)
+        if self._picture_id and not training and live.embedding:
+            self._draw_picture(live, live.embedding)
         self._poller.answer(busy)
 
     def _draw_settings(self) -> None:

@@ -33,11 +33,11 @@ def export_menu() -> None:
         return
     with menu, st.container(width=440, gap="xsmall"):
         live = workspace().live
-        if live is None or live.run is None or not live.run.walks_done:
+        if live is None or live.embedding is None or not live.embedding.walks_done:
             st.caption("There is nothing to export yet. Train the graph first.")
         else:
-            _say_which(live, live.run)
-            _downloads(live, live.run, on_screen)
+            _say_which(live, live.embedding)
+            _downloads(live, live.embedding, on_screen)
 
 
 def note_picture(embedding: Embedding, rows: np.ndarray, frame: Frame) -> None:
@@ -84,7 +84,7 @@ def _downloads(live: LiveRun, embedding: Embedding, on_screen: OnScreen) -> None
 
 
 def _content(live: LiveRun, on_screen: OnScreen, format: str) -> bytes:
-    embedding = live.run  # the newest snapshot at the moment of the click
+    embedding = live.embedding  # the newest snapshot at the moment of the click
     assert embedding is not None
     timeline, picture = timeline_of(live, embedding), on_screen.get(embedding)
     if picture and not (timeline and timeline.ends_like(picture)):

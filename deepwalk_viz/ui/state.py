@@ -33,13 +33,13 @@ def current_run() -> Embedding | None:
 
 def run_history() -> list[Embedding]:
     """The runs that have ended, on any graph, oldest first."""
-    return [live.run for live in workspace().runs.history() if live.run]
+    return [live.embedding for live in workspace().runs.history() if live.embedding]
 
 
 def shown_points(embedding: Embedding) -> np.ndarray | None:
     """The Playground's picture of this embedding: a row a node, and NaN where none is drawn."""
     live = current_live()
-    return live.points_of(embedding) if live and live.run is embedding else None
+    return live.points_of(embedding) if live and live.embedding is embedding else None
 
 
 def cost() -> str:
@@ -50,10 +50,10 @@ def require_run() -> Embedding:
     """A run on the current graph that has ended. Without one, train or offer to, and stop there."""
     workspace().train_if_quick()
     live = workspace().runs.ended
-    if live is None or live.run is None:
+    if live is None or live.embedding is None:
         _offer_training()
         st.stop()
-    return live.run
+    return live.embedding
 
 
 def _offer_training() -> None:

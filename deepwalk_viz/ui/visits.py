@@ -21,8 +21,7 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.live.cache import SizedCache
-from deepwalk_viz.live.jobs import JobQueue
+from deepwalk_viz.live.jobs import JobQueue, SizedCache
 from deepwalk_viz.live.saved import SavedWork
 from deepwalk_viz.live.store import Store, data_folder
 from deepwalk_viz.live.workspace import Workspace

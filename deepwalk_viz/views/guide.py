@@ -38,19 +38,19 @@ def guide(workspace: Workspace) -> Guide:
         return Guide("These settings are too large to train here.", "Try smaller ones.")
     if job and job.error and workspace.up_to_date:
         return Guide("Training failed before its end.", "Press Train to try again.")
-    if live is None or live.run is None:
+    if live is None or live.embedding is None:
         return Guide(f"DeepWalk learns {learning}.", "Press Train to see which end up together.")
     if not workspace.up_to_date:
         return Guide(
             f"The embedding and the score are still those of {live.params}.",
             "Press Train to see what the new settings do.",
         )
-    if live.run.newcomers is not None:
+    if live.embedding.newcomers is not None:
         return Guide(
             f"The graph has grown, and its vectors were updated{_result(live)}.",
             "Press Train to learn them all afresh.",
         )
-    if live.run.progress < 1:
+    if live.embedding.progress < 1:
         learnt = f"Until it was stopped, DeepWalk learnt {learning}"
         return Guide(f"{learnt}{_result(live)}.", "Press Train for the whole run.")
     change = _change(live, workspace.runs.previous())
@@ -63,7 +63,7 @@ def _node_word(graph: Graph) -> str:
 
 
 def _final_score(live: LiveRun | None) -> float | None:
-    f1 = live and live.run and live.scores.get(live.run.progress)
+    f1 = live and live.embedding and live.scores.get(live.embedding.progress)
     return f1.micro if f1 else None
 
 
@@ -88,11 +88,11 @@ def _against(live: LiveRun) -> str:
 def _change(live: LiveRun, previous: LiveRun | None) -> str | None:
     """What changing one number did to the score, if that is all that changed."""
     now, before = _final_score(live), _final_score(previous)
-    if now is None or before is None or not (previous and previous.run):
+    if now is None or before is None or not (previous and previous.embedding):
         return None
     new, old = live.params, previous.params
     changed = [name for name, value in vars(new).items() if value != old[name]]
-    if len(changed) != 1 or changed[0] not in NUMBERS or previous.run.progress < 1:
+    if len(changed) != 1 or changed[0] not in NUMBERS or previous.embedding.progress < 1:
         return None
     name = changed[0]
     return (

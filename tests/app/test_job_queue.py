@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.live.cache import SizedCache, size_of
-from deepwalk_viz.live.jobs import UNEXPECTED, JobQueue, Limits
+from deepwalk_viz.live.jobs import UNEXPECTED, JobQueue, Limits, SizedCache, size_of
 
 
 @dataclass(eq=False)

@@ -44,7 +44,7 @@ def digits():
 def test_each_score_is_that_of_its_snapshot_and_watching_changes_nothing(digits, compiling):
     live = watched(digits)
     runs = list(train(digits, PARAMS, snapshots=pipeline.SNAPSHOTS))
-    assert np.array_equal(live.run.vectors, runs[-1].vectors)
+    assert np.array_equal(live.embedding.vectors, runs[-1].vectors)
     assert list(live.pictures) == list(live.scores) == [run.progress for run in runs]
     split, baselines = live.subset.split, live.subset.baselines
     for run in runs:
@@ -80,13 +80,13 @@ def test_stop_keeps_what_was_learnt(digits, compiling):
     live, progress = LiveRun(digits, PARAMS), [0]
     live.train(lambda: progress[-1] > 0.4, progress.append)
     assert live.ended
-    assert 0.4 < live.run.progress == max(live.scores) < 1
+    assert 0.4 < live.embedding.progress == max(live.scores) < 1
     assert live.f1.micro > 0.8
 
 
 def test_two_dimensions_show_the_vectors_themselves(digits):
     live = watched(digits, replace(PARAMS, dimensions=2))
-    assert np.array_equal(live.pictures[1].points, live.run.vectors)
+    assert np.array_equal(live.pictures[1].points, live.embedding.vectors)
     assert views.embedding_data(live)["axes"]
 
 

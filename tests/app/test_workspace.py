@@ -312,7 +312,7 @@ def test_labels_are_not_dropped_in_silence_when_new_edges_needed_mending():
 
 
 def test_a_slow_run_comes_back_with_its_settings_and_is_not_trained_twice(monkeypatch):
-    monkeypatch.setattr("deepwalk_viz.live.run.SMALL_SECONDS", 0)
+    monkeypatch.setattr("deepwalk_viz.live.run.QUICK_SECONDS", 0)
     workspace, runs = opened(), []
     workspace.choose_sample("karate")
     for window in (2, 3):

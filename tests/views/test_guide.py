@@ -32,7 +32,7 @@ def finish(workspace, **settings):
     live.complete(lambda: False)
     workspace.runs.adopt(live)
     workspace.change_settings(**live.params)
-    return live.run
+    return live.embedding
 
 
 def percents(text):

@@ -12,7 +12,7 @@ from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.explore.comparison import MAX_MEASURED, Comparison, both_runs, measure_overlap
 from deepwalk_viz.io.saved_run import load_run
 from deepwalk_viz.live.jobs import Task
-from deepwalk_viz.live.run import is_small
+from deepwalk_viz.live.run import is_quick
 from deepwalk_viz.live.saved import run_name
 from deepwalk_viz.live.source import structure
 from deepwalk_viz.model.cost import estimate
@@ -56,7 +56,7 @@ def _another_seed(embedding: Embedding) -> Embedding | None:
         jobs.submit(key, work, again=True, memory=estimate(graph, params).bytes)
 
     key = ("another seed", graph, params)
-    if jobs.find(key) is None and is_small(graph, params):
+    if jobs.find(key) is None and is_quick(graph, params):
         start()
     job = jobs.find(key)
     if job:

@@ -96,7 +96,7 @@ def picture_of(
 
 def _drawn(embedding: Embedding) -> Picture | None:
     live = workspace().live
-    frame = live.pictures.get(embedding.progress) if live and live.run is embedding else None
+    frame = live.pictures.get(embedding.progress) if live and live.embedding is embedding else None
     return Picture(live.subset.plotted, frame.points, frame.method) if live and frame else None
 
 

@@ -118,7 +118,7 @@ def walks() -> None:
 def embedding() -> None:
     here = state.workspace()
     live, job = here.live or LiveRun(here.graph, here.params), here.runs.training
-    hint = "Drawing…" if live.run else "No vectors yet."
+    hint = "Drawing…" if live.embedding else "No vectors yet."
     if job and (job.error or not job.done):
         hint = "No picture." if job.error else "Training…"
     heading("Embedding", views.embedding_caption(live))
