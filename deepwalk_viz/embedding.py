@@ -170,8 +170,8 @@ class Embedding:
         positions : "umap", "pca" or array, default "umap"
             The projection, or your own points, nodes x 2.
         color : str, array, Series, dict or DataFrame, optional
-            "label" (the default), "degree", "side" or the name of an attribute; or a value for
-            each node, in their order or by id; or the table that `cluster` gives.
+            "label" (the default), "degree", "community", "side" or an attribute's name; a value
+            for each node, in their order or by id; or the table that `cluster` gives.
         title : str, optional
             By default the graph's title and the settings. "" leaves it out.
 

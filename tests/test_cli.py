@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from functools import partial
+from inspect import signature
 from io import StringIO
 from pathlib import Path
 
@@ -64,6 +65,11 @@ def test_flags_override_the_preset():
     run("embed", EDGES, "-o", "out.npz", "--preset", "fast", "-g", "2")
     params = dw.load_embedding("out.npz").params
     assert (params.objective, params.walks_per_node) == ("negative", 2)
+
+
+def test_every_keyword_is_a_flag():
+    keywords = {*signature(dw.read_graph).parameters, *signature(dw.embed).parameters}
+    assert keywords - {one.name for one in main.commands["embed"].params} == {"source", "progress"}
 
 
 def test_inspect_prints_the_report():
@@ -273,7 +279,9 @@ def test_no_store_reaches_the_app(monkeypatch):
     assert (run().stdout, run("--no-store").stdout) == ("somewhere\n", "off\n")
 
 
-def test_update_places_the_newcomers(saved):
+@pytest.mark.parametrize("preset", ["paper", "fast"])
+def test_update_places_the_newcomers(preset):
+    (saved := dw.embed(dw.read_graph(EDGES), preset=preset, dimensions=8)).save("run.npz")
     Path("new.csv").write_text("Ada,0\nAda,1\n")
     run("update", "run.npz", "new.csv", "-o", "grown.npz")
     expected = saved.update(dw.add_edges(saved.graph, "new.csv"))
@@ -307,8 +315,7 @@ def test_a_doubt_is_one_line_on_stderr_in_every_command():
     ):
         result = run(*line.split())
         [told] = [one for one in result.stderr.splitlines() if "'ANN'" in one]
-        assert told.startswith("Warning: ")
-        assert "--spelling ids" in told or "e.csv" not in line
+        assert told.startswith("Warning: ") and "--spelling ids" in told
 
 
 @pytest.mark.parametrize(

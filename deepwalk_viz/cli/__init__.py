@@ -155,7 +155,7 @@ def predict(output: Path, graph: str, **options: Any) -> None:
     from deepwalk_viz.report import count as counted
 
     settings = take_settings(options)
-    same_edges = all("label" in name for name in reading_keywords(**options))
+    same_edges = all("label" in name or name == "encoding" for name in reading_keywords(**options))
     if is_saved_run(graph) and same_edges and not settings:
         embedding = open_run(graph, **options)
     else:

@@ -68,7 +68,9 @@ label_options = together(
     ),
     click.option("--label-format", type=click.Choice(list(LABEL_FORMATS))),
     click.option("--label-member", metavar="NAME", help="The file or sheet with the classes."),
+    click.option("--label-side", metavar="NAME", help="In a two-mode graph, whose the labels are."),
     switch("split-labels", "Whether a cell may list several classes."),
+    click.option("--encoding", metavar="NAME"),
 )
 
 reading_options = together(
@@ -84,7 +86,6 @@ reading_options = together(
     ),
     switch("header", "Whether the first row names columns."),
     click.option("--delimiter", metavar="CHARACTER"),
-    click.option("--encoding", metavar="NAME"),
     click.option("--source-column", metavar="NAME"),
     click.option("--target-column", metavar="NAME"),
     click.option("--weight-column", metavar="NAME"),

@@ -176,7 +176,7 @@ def say_run(embedding: "Embedding") -> None:
 def save_embedding(embedding: "Embedding", output: Path, **options: Any) -> None:
     embedding.save(output, **options)
     say_run(embedding)
-    say(f"Saved {len(embedding.nodes):,} vectors in {output}.", err=True)
+    say(f"Saved {output}, for {len(embedding.nodes):,} nodes.", err=True)
 
 
 @contextmanager

@@ -117,9 +117,6 @@ def table_bytes(table: pd.DataFrame, suffix: str = ".csv") -> bytes:
     return file.getvalue()
 
 
-csv_bytes = table_bytes
-
-
 def as_words(ids: Iterable[str]) -> list[str]:
     """Ids for formats that split at spaces: "New%20York". `urllib.parse.unquote` undoes it."""
     return [_BREAKS_A_WORD.sub(_percent, node) for node in ids]

@@ -14,7 +14,7 @@ from streamlit.runtime.uploaded_file_manager import DeletedFile, UploadedFile
 
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.evaluation.verdict import Verdict
-from deepwalk_viz.export.writers import csv_bytes
+from deepwalk_viz.export.writers import table_bytes
 from deepwalk_viz.live.source import File
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import peek, workspace
@@ -46,7 +46,7 @@ def show_table(table: pd.DataFrame, columns: dict[str, Any] | None = None) -> No
 def download(label: str, table: pd.DataFrame, name: str) -> None:
     st.download_button(
         label,
-        lambda: csv_bytes(table),
+        lambda: table_bytes(table),
         f"{name}.csv",
         "text/csv",
         key=f"download {name}",

@@ -43,7 +43,7 @@ def run():
     )
     labels = pd.DataFrame({"id": IDS[:8], "class": ["@x", "<i>y</i>"] * 4})
     labels["name"] = "+" + labels["id"]
-    return fit(read_graph(edges, labels), PARAMS)
+    return fit(read_graph(edges, labels, spelling="exact"), PARAMS)
 
 
 @pytest.fixture
@@ -86,7 +86,7 @@ def test_csv(run, save):
 @settings(derandomize=True, deadline=None, max_examples=50)
 @given(st.lists(st.text("'=+-@ 1a%20\t\n\",é", min_size=1), min_size=1))
 def test_any_id_can_be_recovered(ids):
-    data = writers.csv_bytes(pd.DataFrame({"id": ids, "n": 0}))
+    data = writers.table_bytes(pd.DataFrame({"id": ids, "n": 0}))
     cells = pd.read_csv(BytesIO(data), dtype=str, keep_default_na=False).id
     assert cells.str.removeprefix("'").tolist() == ids
     assert not any(re.match(r"\s*([=+@]|-(?!\d+$))", cell) for cell in cells)
