@@ -1,5 +1,6 @@
 """What users are told when their input is wrong, or could mean two things."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
@@ -16,6 +17,12 @@ class Hint:
     keyword: str
     values: tuple[str | bool, ...] = ()
     answers: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, keyword: str, answers: dict[Any, str], first: object = None) -> Self:
+        """From each value with its words. The value `first` is put first."""
+        values = sorted(answers, key=lambda value: value != first)
+        return cls(keyword, tuple(values), tuple(answers[value] for value in values))
 
     @property
     def choices(self) -> dict[str | bool, str]:
@@ -79,6 +86,11 @@ class Doubt(str):
 
 class ReadingWarning(UserWarning):
     """Raised for each of `graph.report.doubts`, which is its `args[0]`."""
+
+
+def warn_of(doubts: tuple[Doubt, ...]) -> None:
+    for doubt in doubts:
+        warnings.warn(ReadingWarning(doubt), stacklevel=3)
 
 
 def expect(value: object, kind: type, wanted: str) -> None:

@@ -247,6 +247,12 @@ class Graph:
         )
 
 
+def places_of(asked: pd.Index, keys: pd.Index) -> np.ndarray:
+    """Where each asked text is among the keys; -1 if it is not there, or is there twice."""
+    places = pd.Series(range(len(keys)), keys)[~keys.duplicated(keep=False)]
+    return places.reindex(asked, fill_value=-1).to_numpy(copy=True)
+
+
 def check_graph(graph: Graph) -> Graph:
     expect(graph, Graph, "a graph from read_graph, load_sample, from_networkx or from_adjacency")
     return graph

@@ -26,14 +26,18 @@ class Labels:
         return cls(classes, sparse.csr_array(entries, shape=(len(columns), len(classes))))
 
     @classmethod
-    def from_pairs(cls, size: int, rows: np.ndarray, classes: pd.Series) -> "Labels | None":
-        """From pairs of a node's row and a class. Classes are in natural order: 2 before 10."""
+    def from_pairs(
+        cls, size: int, rows: np.ndarray, classes: pd.Series, known: tuple[str, ...] = ()
+    ) -> "Labels | None":
+        """From pairs of a node's row and a class.
+
+        Classes are in natural order, 2 before 10, unless all are among those `known`.
+        """
         if not len(rows):
             return None
         codes, found = pd.factorize(classes)
-        names = sorted(
-            found, key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(30), name), name)
-        )
+        padded = {name: re.sub(r"\d+", lambda n: n[0].zfill(30), name) for name in found}
+        names = known if {*found} <= {*known} else sorted(found, key=lambda n: (padded[n], n))
         columns = pd.Index(names).get_indexer(found)[codes]
         entries = (np.ones(len(rows), bool), (rows, columns))
         return cls(tuple(names), sparse.csr_array(entries, (size, len(names))))
@@ -68,6 +72,11 @@ class Labels:
             self.matrix.indptr, names, mask=pa.array(self.per_node == 0)
         )
         return pd.Series(pc.binary_join(lists, "; "), dtype="str")
+
+    def pairs(self) -> pd.Series:
+        """Each class of each node, under the node's row."""
+        rows, columns = self.matrix.nonzero()
+        return pd.Series(pd.Index(self.classes, dtype="str")[columns], rows)
 
     def of(self, row: int) -> list[str]:
         """The classes of one node."""

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from deepwalk_viz.errors import InputError
+from deepwalk_viz.errors import InputError, warn_of
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.build import build_graph, counting_ids, matrix_records
 from deepwalk_viz.io.formats.arrays import membership, to_entries
 from deepwalk_viz.io.formats.node_link import Network, names_in
-from deepwalk_viz.io.labels.classes import warn_of, with_attribute_classes, with_labels
+from deepwalk_viz.io.labels.classes import with_attribute_classes, with_labels
 from deepwalk_viz.io.members import with_labels_from
 from deepwalk_viz.io.options import Options
 from deepwalk_viz.io.table.cells import as_text, texts_of

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,33 +10,22 @@ import pandas as pd
 
 from deepwalk_viz.errors import Doubt, Hint, InputError
 from deepwalk_viz.graph import Graph
+from deepwalk_viz.io import unpack
 from deepwalk_viz.io.build import Records, counting_ids
 from deepwalk_viz.io.formats import declared_format, node_link
 from deepwalk_viz.io.labels.classes import with_attribute_classes
 from deepwalk_viz.io.labels.join import find_join, join_labels
-from deepwalk_viz.io.options import DELIMITERS, Options
-from deepwalk_viz.io.table.cells import (
-    Table,
-    overlap,
-    table_from_frame,
-    table_from_lists,
-    table_from_text,
-)
+from deepwalk_viz.io.options import DELIMITERS, Options, position_of
+from deepwalk_viz.io.table import cells
+from deepwalk_viz.io.table.cells import Table
 from deepwalk_viz.io.table.header import named_ends
-from deepwalk_viz.io.unpack import (
-    Member,
-    decode,
-    name_of,
-    named_member,
-    naming,
-    open_members,
-    parsing,
-)
+from deepwalk_viz.io.unpack import Member
 
 MAX_TRIED = 5
 _OF_CLASSES = re.compile(r"(?i)label|group|class|categor|communit|cmty|target|\.clu$|\.content$")
 _OF_NODES = re.compile(r"(?i)node|vert(ex|ices)|attribute|people")
 _OF_EDGES = re.compile(r"(?i)edge|link|\bties\b|relation|rating|\.cites$|_A\.txt$")
+_OF_OTHER_FACTS = re.compile(r"(?i)^num|(graph|edge).(label|attr|year)|idx2|feat")  # in benchmarks
 _GRAPH_FILE = re.compile(r"(?i)^out\.|\.(gml|graphml|gexf|net|paj|mtx|mat|npz|sif|adjlist)$")
 
 
@@ -43,16 +33,11 @@ def edge_member(members: list[Member], name: str | None) -> Member:
     if len(members) == 1:
         return members[0]
     if name is not None:
-        return named_member(members, name, "member")
+        return _named(members, name, "member")
     others = [m for m in members if not _OF_CLASSES.search(m.base)] or members
-    of_edges = [
-        m
-        for m in others
-        if _OF_EDGES.search(m.base) and not re.search("(?i)^num|feat|attr|year", m.base)
-    ]
     for choice in (
         [m for m in members if _GRAPH_FILE.search(m.base)],
-        of_edges,
+        [m for m in others if _OF_EDGES.search(m.base) and not _OF_OTHER_FACTS.search(m.base)],
         [m for m in members if _names_ends(m)],
         [m for m in members if _has_two_ends(m)],
         [m for m in others if not _OF_NODES.search(m.base) and _is_table(m)],
@@ -71,22 +56,17 @@ def with_declared_nodes(records: Records, others: list[Member]) -> Records:
             raise InputError("It holds many small graphs, which all number their nodes from 0.")
         ids = counting_ids(int(content[:20]))
         if records.sides is None and ((places := ids.get_indexer(records.ids)) >= 0).all():
-            return replace(
-                records, ids=ids, sources=places[records.sources], targets=places[records.targets]
-            )
+            sources, targets = places[records.sources], places[records.targets]
+            return replace(records, ids=ids, sources=sources, targets=targets)
     return records
 
 
 def with_own_labels(graph: Graph, others: list[Member], options: Options) -> Graph:
     """Classes from a table packed with the graph, or else from the graph's own attributes."""
     if options.label_member is not None:
-        return _join(
-            graph, named_member(others, options.label_member, "label_member"), others, options
-        )
-    faults, named = [], _named_for_labels(others)[:MAX_TRIED]
-    for member in (
-        named + _other_sheets(others)[:MAX_TRIED] if options.label_column is not False else named
-    ):
+        return _join(graph, _named(others, options.label_member, "label_member"), others, options)
+    faults, (named, sheets) = [], _label_members(others)
+    for member in named + sheets:
         try:
             joined = _join(graph, member, others, options)
         except InputError as error:  # nobody asked for this member, and it may be anything
@@ -94,20 +74,19 @@ def with_own_labels(graph: Graph, others: list[Member], options: Options) -> Gra
                 raise
             faults.append(f"No classes were taken from {member.name!r}. {error.message}")
             continue
-        if joined.labels and (
-            member in named or isinstance(options.label_column, str) or _is_convincing(joined)
-        ):
-            return joined
-        graph = joined if member in named else graph
+        if member in named or isinstance(options.label_column, str) or _is_convincing(joined):
+            graph = joined
+            if joined.labels:
+                return joined
     graph = with_attribute_classes(graph, options)
-    if graph.labels or options.label_column is False:
+    if graph.labels or options.label_column is False or not faults:
         return graph
-    hint = Hint("label_column", (False,), ("Use no classes",))
-    return replace(graph, report=graph.report.noting(*(Doubt(fault, hint) for fault in faults[:1])))
+    doubt = Doubt(faults[0], Hint.of("label_column", {False: "Use no classes"}))
+    return replace(graph, report=graph.report.noting(doubt))
 
 
 def with_labels_from(graph: Graph, source: Any, options: Options) -> Graph:
-    with naming(name := name_of(source)):
+    with unpack.naming(name := unpack.name_of(source)):
         if isinstance(source, Mapping | pd.Series):
             source = pd.DataFrame(list(source.items()), columns=["id", "class"], dtype=object)
         elif isinstance(source, pd.DataFrame) and source.index.nlevels == 1:
@@ -115,39 +94,32 @@ def with_labels_from(graph: Graph, source: Any, options: Options) -> Graph:
                 source = source.set_axis(source.index.map(str)).rename_axis("id")
             elif not source.index.equals(pd.RangeIndex(len(source))):
                 source = source.set_axis(source.index.map(str))  # which may hold the ids
-        members = open_members(source)
+        members = unpack.open_members(source)
         if len(members) == 1:
             return join_labels(graph, _label_table(graph, members[0], options), name, options)
+        likely = [m for some in _label_members(members) for m in some] or members[:MAX_TRIED]
         if options.label_member is not None:
-            return _join(
-                graph, named_member(members, options.label_member, "label_member"), members, options
-            )
-        faults, joined = [], None
-        for member in (_named_for_labels(members) + _other_sheets(members) or members)[:20]:
-            try:
+            likely = [_named(members, options.label_member, "label_member")]
+        for member in likely:
+            with suppress(InputError):
                 if (joined := _join(graph, member, members, options)).labels:
-                    break
-            except InputError as error:
-                faults.append(error)
-        if joined is None:
-            raise faults[0]
-        return joined
+                    return joined
+        return _join(graph, likely[0], members, options)  # which says why it gives no classes
 
 
-def _named_for_labels(members: list[Member]) -> list[Member]:
-    """The members whose names speak of classes or nodes, the likeliest first."""
+def _named(members: list[Member], name: str, keyword: str) -> Member:
+    names = [member.name if "/" in str(name) else member.base for member in members]
+    return members[position_of(name, names, "file or sheet", keyword)]
+
+
+def _label_members(members: list[Member]) -> tuple[list[Member], list[Member]]:
+    """Those named for classes or nodes, and then other sheets, such as "Staff", without edges."""
+    members = [m for m in members if not _OF_OTHER_FACTS.search(m.base)]
     named = [m for m in members if _OF_CLASSES.search(m.base)]
     named += [m for m in members if _OF_NODES.search(m.base) and not _OF_CLASSES.search(m.base)]
-    others = re.compile(
-        r"(?i)^num|graph.label|edge.label|idx2|feat"
-    )  # beside node labels in benchmarks
-    return [member for member in named if not others.search(member.base)]
-
-
-def _other_sheets(members: list[Member]) -> list[Member]:
-    """Tables that list no edges, under names such as "Staff" that say nothing to us."""
-    sheets = [m for m in members if isinstance(m.content, Table) and not _named_for_labels([m])]
-    return [sheet for sheet in sheets if _is_table(sheet) and not _has_two_ends(sheet)]
+    sheets = [m for m in members if isinstance(m.content, Table) and m not in named]
+    sheets = [sheet for sheet in sheets if _is_table(sheet) and not _has_two_ends(sheet)]
+    return named[:MAX_TRIED], sheets[:MAX_TRIED]
 
 
 def _names_ends(member: Member) -> bool:
@@ -159,11 +131,9 @@ def _names_ends(member: Member) -> bool:
 
 def _has_two_ends(member: Member) -> bool:
     """Whether a sheet's first two columns draw on the same names."""
-    table = member.content
-    return (
-        isinstance(table, Table)
-        and overlap(table.uses(0).clip(0, 1), table.uses(1).clip(0, 1)) > 0.3
-    )
+    if not isinstance(table := member.content, Table):
+        return False
+    return cells.overlap(table.uses(0) > 0, table.uses(1) > 0) > 0.3
 
 
 def _is_table(member: Member) -> bool:
@@ -188,30 +158,24 @@ def _join(graph: Graph, member: Member, members: list[Member], options: Options)
 def _label_table(graph: Graph, member: Member, options: Options) -> Table:
     if isinstance(member.content, Table):
         return member.content
-    text, _ = decode(member.content, options.encoding)
+    text, _ = unpack.decode(member.content, options.encoding)
     format = declared_format(text)
     if format == "json":  # {"id": "class"}, or a list of nodes
-        with parsing("JSON"):
+        with unpack.parsing("JSON"):
             found = node_link.parse_json(text)
             found = found.get("nodes", found) if isinstance(found, dict) else found
             if isinstance(found, dict):
-                return replace(table_from_lists(found.items()), header=("id", "class"))
-            return table_from_frame(node_link.attribute_table(found)[0])
+                return replace(cells.table_from_lists(found.items()), header=("id", "class"))
+            return cells.table_from_frame(node_link.attribute_table(found, []))
     if format == "pajek":  # a partition: the class of each vertex in turn
-        return table_from_text(re.sub(r"(?m)^[ \t]*\*.*", "% heading", text), "\t")
-    table = table_from_text(text)
+        return cells.table_from_text(re.sub(r"(?m)^[ \t]*\*.*", "% heading", text), "\t")
+    table = cells.table_from_text(text)
     side = graph.side_names[0] if graph.unprefixed else None
-    if (
-        len(table) and not find_join(graph, table, side).found
-    ):  # "7 a,b" has its id before the space
-        for delimiter in (mark for mark in DELIMITERS if mark != table.delimiter and mark in text):
-            try:
-                if (
-                    len(again := table_from_text(text, delimiter))
-                    and again.width > 1
-                    and find_join(graph, again, side).found
-                ):
-                    return again
-            except InputError:
-                continue
+    if len(table) and find_join(graph, table, side).found:
+        return table
+    for delimiter in DELIMITERS:  # "7 a,b" has its id before the space
+        with suppress(InputError):
+            again = cells.table_from_text(text, delimiter)
+            if again.width > 1 and find_join(graph, again, side).found:
+                return again
     return table

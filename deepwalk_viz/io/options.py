@@ -1,6 +1,6 @@
 """What a user can tell the reader, and how much input it accepts."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from deepwalk_viz.errors import Hint, InputError
@@ -80,6 +80,10 @@ class Options:
         if mark not in (None, "::") and (len(mark) != 1 or mark in '"\r\n'):
             raise InputError(f"delimiter must be one character, such as ';', not {mark!r}.")
         return cls(**given)
+
+    def otherwise(self, **usual: Any) -> "Options":
+        """With these values where none was given."""
+        return replace(self, **{k: v for k, v in usual.items() if getattr(self, k) is None})
 
 
 def format_hint(*formats: str) -> Hint:

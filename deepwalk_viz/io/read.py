@@ -18,23 +18,17 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from deepwalk_viz.errors import Doubt, InputError
+from deepwalk_viz.errors import Doubt, InputError, warn_of
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.io import saved_run
+from deepwalk_viz.io import members, saved_run
 from deepwalk_viz.io.build import Records, build_graph
 from deepwalk_viz.io.formats import read_member
 from deepwalk_viz.io.formats.node_link import Network
-from deepwalk_viz.io.labels.classes import warn_of
-from deepwalk_viz.io.members import (
-    edge_member,
-    with_declared_nodes,
-    with_labels_from,
-    with_own_labels,
-)
 from deepwalk_viz.io.options import Options, format_hint
 from deepwalk_viz.io.table.cells import as_text, table_from_frame, table_from_lists
 from deepwalk_viz.io.table.header import named_ends
 from deepwalk_viz.io.table.layout import read_table
+from deepwalk_viz.io.table.numbers import is_number
 from deepwalk_viz.io.unpack import PASTED, Member, name_of, naming, open_members
 
 
@@ -115,9 +109,9 @@ def read_graph(
         graph = found if isinstance(found, Graph) else build_graph(found, options)
         graph = replace(graph, title=name_of(source))
         if labels is None:
-            graph = with_own_labels(graph, others, options)
+            graph = members.with_own_labels(graph, others, options)
     if labels is not None:
-        graph = with_labels_from(graph, labels, options)
+        graph = members.with_labels_from(graph, labels, options)
     files = {"source": _file_name(source), "labels": None if labels is None else _file_name(labels)}
     told: Any = tuple(item for item in (asdict(options) | files).items() if item[1] is not None)
     warn_of(graph.report.doubts)
@@ -127,21 +121,20 @@ def read_graph(
 def read_records(source: Any, options: Options) -> tuple[Records | Graph, list[Member]]:
     """The first two stages: the records, or a saved run's graph; and the members not read."""
     name = name_of(source)
-    is_object = isinstance(source, str | bytes | dict | pd.DataFrame) or sparse.issparse(source)
-    if isinstance(source, Iterable) and not (
-        is_object or hasattr(source, "read") or hasattr(source, "adj")
-    ):
+    is_other = isinstance(source, str | bytes | dict | pd.DataFrame) or sparse.issparse(source)
+    is_other = is_other or hasattr(source, "read") or hasattr(source, "adj")  # a file, networkx
+    if isinstance(source, Iterable) and not is_other:
         records = _listed_records(source, options)
         return replace(records, report=replace(records.report, source=name)), []
     if isinstance(source, pd.DataFrame) and len(source) > 3 and source.index.equals(source.columns):
         source = source.set_axis(source.index.map(str))  # a matrix, whose rows have names
-    members = open_members(source)
-    chosen = edge_member(members, options.member)
+    opened = open_members(source)
+    chosen = members.edge_member(opened, options.member)
     if isinstance(chosen.content, bytes) and saved_run.holds_run(chosen.content):
         graph = saved_run.load_run(BytesIO(chosen.content)).graph
         return replace(graph, report=replace(graph.report, source=name, doubts=())), []
-    others = [member for member in members if member is not chosen]
-    records = with_declared_nodes(read_member(chosen, options), others)
+    others = [member for member in opened if member is not chosen]
+    records = members.with_declared_nodes(read_member(chosen, options), others)
     report = replace(records.report, source=f"{chosen.name} in {name}" if others else name)
     if others:
         report = report.noting(f"It also holds {', '.join(other.name for other in others[:12])}.")
@@ -151,47 +144,32 @@ def read_records(source: Any, options: Options) -> tuple[Records | Graph, list[M
 
 def _listed_records(source: Any, options: Options) -> Records:
     """Pairs, triples, an array of edges, or sequences."""
-    if hasattr(source, "__array__") and getattr(source, "ndim", 1) == 2:
+    format, header = options.format, options.header
+    if getattr(source, "ndim", 1) == 2:
         array = np.asarray(source)
-        if (
-            options.format in (None, "edge_index")
-            and len(array) == 2
-            and (array.shape[1] > 3 or options.format)
-        ):
-            array, options = array.T, replace(options, format="edges")
-        frame = pd.DataFrame(array).rename(columns=lambda _: "")
-        table = replace(table_from_frame(frame), header=None)
-        return read_table(table, replace(options, header=bool(options.header)))
+        if format == "edge_index" or (not format and len(array) == 2 and array.shape[1] > 3):
+            array, format = array.T, "edges"
+        table = replace(table_from_frame(pd.DataFrame(array)), header=None)
+        return read_table(table, replace(options, format=format, header=bool(header)))
     rows = list(source)
     if not all(isinstance(row, Sized) and not isinstance(row, str | Mapping) for row in rows):
         raise InputError("Each item must be a pair of nodes, or a list of them.")
-    widths, remarks = set(map(len, rows)), []
-    if widths == {3} and all(
-        isinstance(row[2], Mapping) for row in rows
-    ):  # networkx's edges(data=True)
+    if rows and all(len(row) == 3 and isinstance([*row][2], Mapping) for row in rows):
         sources, targets = ([as_text(row[end]) for row in rows] for end in (0, 1))
-        return Network([], [], sources, targets, [row[2] for row in rows]).records(
-            "edges", None, options.weight_column
-        )
-    if (
-        options.format is None
-        and widths
-        and (max(widths) > 3 or min(widths) < 2 or len(widths) > 1)
-    ):
+        network = Network([], [], sources, targets, [row[2] for row in rows])
+        return network.records("edges", None, options.weight_column)
+    table, doubts = table_from_lists(rows), []
+    header = bool(len(table) and named_ends(table.row(0), True)) if header is None else header
+    are_edges = table.width < 4 and all(map(is_number, table.top(2)[header:]))
+    if not (format or header or (are_edges and len(set(map(len, rows))) < 2)):
         question = "Its items are not all pairs, so they were read as sequences. Is that right?"
-        remarks.append(Doubt(question, format_hint("sequences", "edges", "adjacency_list")))
-        options = replace(options, format="sequences")
-    table = table_from_lists(rows)
-    header = options.header or (
-        len(table) > 0 and options.header is None and bool(named_ends(table.sample[0], sure=True))
-    )
-    records = read_table(table, replace(options, header=header, format=options.format or "edges"))
-    return replace(records, report=records.report.noting(*remarks))
+        doubts.append(Doubt(question, format_hint("sequences", "edges", "adjacency_list")))
+    format = format or ("sequences" if doubts else "edges")
+    records = read_table(table, replace(options, header=header, format=format))
+    return replace(records, report=records.report.noting(*doubts))
 
 
 def _file_name(source: Any) -> str | bool:
     """Without its folders, as a saved run may be passed on. False for what is not a file."""
-    name = name_of(source)
-    return (
-        name != PASTED and (isinstance(source, str | PathLike) or hasattr(source, "read")) and name
-    )
+    is_file = isinstance(source, str | PathLike) or hasattr(source, "read")
+    return is_file and name_of(source) != PASTED and name_of(source)

@@ -21,7 +21,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from deepwalk_viz.errors import Hint, InputError
-from deepwalk_viz.io.options import MAX_INPUT, check_limit, position_of
+from deepwalk_viz.io.options import MAX_INPUT, check_limit
 from deepwalk_viz.io.table.cells import Table, table_from_frame, table_from_lists
 
 PASTED = "pasted text"
@@ -36,7 +36,7 @@ _CLUTTER = re.compile(
 _DOCUMENTS = {"word/document.xml": "a Word document", "ppt/presentation.xml": "a slide deck"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Member:
     """A file, alone or from an archive, or a sheet of a workbook."""
 
@@ -105,11 +105,6 @@ def open_members(source: Any) -> list[Member]:
     if not members:
         raise InputError("It is empty.")
     return members
-
-
-def named_member(members: list[Member], name: str, keyword: str) -> Member:
-    names = [member.name if "/" in str(name) else member.base for member in members]
-    return members[position_of(name, names, "file or sheet", keyword)]
 
 
 def _bytes_of(source: Any) -> bytes:

@@ -28,13 +28,13 @@ def test_weights_add_up_unless_the_input_is_the_whole_graph(edges_of):
     grown = dw.add_edges(graph, "q,p,2\nr,s\n")
     assert edges_of(grown) == {"p-q": 2.5, "q-r": 5, "r-s": 1}
     assert "1 node and 1 edge were added" in str(grown.report)
-    assert "repeats 1 old edge; 1 weight grew" in str(grown.report)
+    assert "repeats 1 old edge; 1 weight changed" in str(grown.report)
     whole = dw.add_edges(graph, "from,to,weight\np,q,0.5\nq,r,2\nr,s,7\n")
     assert edges_of(whole) == {"p-q": 0.5, "q-r": 2, "r-s": 7}
     assert "whole graph; 1 weight changed" in str(whole.report)
     assert edges_of(dw.add_edges(graph, "p,q\nq,r\nr,s\n")) == {"p-q": 0.5, "q-r": 5, "r-s": 1}
     with pytest.raises(dw.InputError, match="already"):
-        dw.add_edges(dw.read_graph("p,q\nq,r\n"), "r,q\n")
+        dw.add_edges(dw.read_graph("p,q\nq,r\n", {"p": "x"}), "r,q\n")
 
 
 def test_new_rows_have_the_columns_of_the_old(edges_of):

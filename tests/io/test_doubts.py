@@ -235,13 +235,14 @@ ASKED = {
         {"source_column": "customer_id", "target_column": "product_id"},
         {"7-8": 1, "7-9": 1},
     ),
-    "a short edge index": ("1 2 1 2 1\n2 3 2 3 2\n", {"format": "edge_index"}, NUMBERED),
+    "a short edge index": ("1 2 1 2\n2 3 2 3\n", {"format": "edge_index"}, NUMBERED),
     "pandas' edge index": (",0,1,2,3\n0,1,2,1,2\n1,2,3,2,3\n", {"format": "edge_index"}, NUMBERED),
     "a weight or a neighbour": (
         "1 2 3\n2 3\n3 4 2\n4 1\n",
         {"format": "edges"},
         {"1-2": 3, "2-3": 1, "3-4": 2, "1-4": 1},
     ),
+    "walks of one length": ("1 2 3 2 1\n2 3 2 1 2\n3 2 1 2 3\n", {"format": "sequences"}, NUMBERED),
     "baskets": ("a,b,c\na,b\nb,c,b,a\n", {"format": "sequences"}, PATH),
     "ids numbered by type": (
         "x_id,x_type,y_id,y_type\n1,gene,1,drug\n",
@@ -272,6 +273,7 @@ REFUSED = {
     "# Minutes\n\n- We agreed to ship in May\n- Ann is to plan it\n- Next call\n": "prose",
     "Wir sehen uns am Montag.\nDas Budget ist noch offen.\nBitte bald lesen.\n": "prose|format",
     "alpha beta gamma delta\nepsilon zeta eta\ntheta iota kappa lambda mu\n": "format",
+    '{"server": {"port": 80}, "limits": {"size": 5}}\n': "links",
     "userId,movieId\n": "only a header",
     "Employee;Manager\n": "only a header",
     "node1\tnode2\tscore\n": "only a header",

@@ -329,3 +329,69 @@ def test_a_graph_goes_to_networkx_and_comes_back(directed):
     assert network["b"]["c"] == {"weight": 0.5}
     assert dict(network.nodes(data="label")) == {"a": "x; y", "b": "y", "c": None}
     assert dw.from_networkx(network, "label", directed=directed).digest == graph.digest
+
+
+def test_xml_is_decoded_as_it_declares(upload):
+    for encoding, node in {"Shift_JIS": "東京", "KOI8-R": "Мир", "UTF-16": "Łódź"}.items():
+        edge = f'<gexf><graph><edge source="{node}" target="b"/></graph></gexf>'
+        data = f"<?xml version='1.0' encoding='{encoding}'?>\n{edge}".encode(encoding)
+        assert read_graph(upload(data)).nodes == (node, "b")
+
+
+def test_a_nested_graph_has_its_own_direction(upload, edges_of):
+    inner = '<graph edgedefault="directed"><edge source="b" target="c"/></graph>'
+    edges = f'<edge source="a" target="b"/><node id="b">{inner}</node><edge source="a" target="d"/>'
+    text = f'<graphml><graph edgedefault="undirected">{edges}</graph></graphml>'
+    assert set(edges_of(read_graph(upload(text), directed=True))) == {
+        "a-b",
+        "b-a",
+        "b-c",
+        "a-d",
+        "d-a",
+    }
+
+
+def test_the_weights_of_each_period_add_up(upload, edges_of):
+    periods = "".join(f'<attvalue for="weight" value="{n}" start="{n}"/>' for n in (1, 2, 4))
+    edges = f'<edge source="a" target="b"><attvalues>{periods}</attvalues></edge>'
+    text = f'<gexf><graph><edges>{edges}<edge source="b" target="c"/></edges></graph></gexf>'
+    assert edges_of(read_graph(upload(text))) == {"a-b": 7, "b-c": 1}
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csc_array])
+def test_matlab_version_4(form, upload, edges_of):
+    data = saved(
+        scipy_io.savemat, {"network": form(MATRIX * 1.0), "group": [[5, 5, 6]]}, format="4"
+    )
+    graph = read_graph(upload(data))
+    assert (edges_of(graph), graph.labels.classes) == ({"0-1": 2, "1-2": 1}, ("5", "6"))
+
+
+def test_repeated_entries_of_a_sparse_matrix_add_up(edges_of):
+    matrix = sparse.coo_array(([1, 1, 1], ([0, 0, 1], [1, 1, 2])), shape=(3, 3))
+    assert edges_of(from_adjacency(matrix)) == {"0-1": 2, "1-2": 1}
+
+
+def test_a_document_is_named(upload):
+    with pytest.raises(InputError, match="Word document"):
+        read_graph(upload(zipped({"[Content_Types].xml": "<a/>", "word/document.xml": "<a/>"})))
+
+
+def test_a_sheet_of_people_that_matches_nothing_says_so(upload):
+    data = workbook(
+        {"Edges": [["a", "b"], ["b", "c"]], "People": [["id", "team"], [1, "x"], [2, "y"]]}
+    )
+    with pytest.warns(dw.ReadingWarning, match="'People'.*None of its ids.*'1'.*'a'"):
+        assert read_graph(upload(data)).labels is None
+
+
+def test_a_benchmark_archive_counts_its_nodes(upload, classes_of):
+    files = {
+        "edge.csv": "1,2\n2,3\n",
+        "node-label.csv": "7\n7\n8\n8\n9\n",
+        "num-node-list.csv": "5\n",
+    }
+    files |= {"edge-feat.csv": "0.5,1\n0.5,2\n", "node-feat.csv": "0.5,1\n" * 5}
+    assert classes_of(read_graph(upload(zipped(files)))) == dict(zip("01234", "77889", strict=True))
+    with pytest.raises(InputError, match="many small graphs"):
+        read_graph(upload(zipped(files | {"num-node-list.csv": "2\n3\n"})))

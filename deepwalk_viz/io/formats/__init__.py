@@ -28,31 +28,27 @@ _OPENINGS = {
     "gml": r"\A[^{]*^[ \t]*graph\s*\[|\Acreator .*\bgraph\s*\[",
     "json": r'\A((//|```).*\n)*\s*(\{\s*["}]|\[\s*[\[{\]]|[\[{]\s*\Z)',
 }
-_CONVERT = "Save it as GraphML, or as a CSV file of edges"
-# Formats that are refused: how each begins, and its suffixes.
-_REFUSED = {
-    "a web page, not the data. Download the raw file": (r"\A\s*<(!doctype html|html)", ""),
-    f"XML, but neither GraphML nor GEXF. {_CONVERT}": (r"\A\s*<(\?xml|!doctype|graph )", ""),
-    "a Git LFS pointer, not the data. Download the raw file": (r"\Aversion https://git-lfs", ""),
-    "a document. Copy its table into a CSV or Excel file": (r"\A(%PDF-|\{\\rtf)", ""),
-    f"in DOT format. {_CONVERT}": (r"^[ \t]*(strict )?(di)?graph\b[^\n,{]*\s*\{", ".dot .gv"),
-    f"in UCINET's DL format. {_CONVERT}": (r"\A\s*dl[\s,]+(n[rmc]?\s*=|n \d|format)", ".dl"),
-    f"in VNA format. {_CONVERT}": (r"^\*(node|tie) data", ""),
-    f"in GDF format. {_CONVERT}": (r"\Anodedef>", ""),
-    f"in DIMACS format. {_CONVERT}": (r"^p (edge|sp|col|max|min|tw) \d+ \d+", ""),
-    f"in LEDA or Tulip format. {_CONVERT}": (r"^(LEDA\.GRAPH|\(tlp )", ""),
-    f"RDF in Turtle. {_CONVERT}": (r"^@?prefix \w*: <", ".ttl"),
-    f"in LGL format. {_CONVERT}": (
-        r"\A(?=# \S+\n)(?=[\s\S]*^([^#\s]+)( [\d.]+)?\n[\s\S]*^# \1$)",
-        ".lgl",
-    ),
-    f"a networkx multiline adjacency list. {_CONVERT}": (
-        r"^[^\s,]+[ \t,]\d+\n[^\s,]+[ \t,]\{.*\}$",
-        "",
-    ),
-    "in Octave's text format. Save it with save -v7": (r"\A# Created by Octave", ""),
-    f"in Trivial Graph Format (TGF). {_CONVERT}": (r"\A(\d+( [^\d\s].*)?\n)+# *\n\d+ \d+", ".tgf"),
+_NO_DATA = {
+    "a web page, not the data. Download the raw file": r"\A\s*<(!doctype html|html)",
+    "a Git LFS pointer, not the data. Download the raw file": r"\Aversion https://git-lfs",
+    "a document. Copy its table into a CSV or Excel file": r"\A(%PDF-|\{\\rtf)",
 }
+# Rare formats, which would be misread as tables. The suffix is looked at as a first line.
+_REFUSED = {
+    "XML, but neither GraphML nor GEXF": r"\A.*\n\s*<(\?xml|!doctype|graph )",
+    "DOT": r"\A(dot|gv)$|^[ \t]*(strict )?(di)?graph\b[^\n,{]*\s*\{",
+    "UCINET's DL": r"\Adl$|\A.*\s*^dl[\s,]+(n[rmc]?\s*=|n \d|format)",
+    "VNA": r"^\*(node|tie) data",
+    "GDF": r"^nodedef>",
+    "DIMACS": r"^p (edge|sp|col|max|min|tw) \d+ \d+",
+    "LEDA or Tulip": r"^(LEDA\.GRAPH|\(tlp )",
+    "RDF Turtle": r"\Attl$|^@?prefix \w*: <",
+    "LGL": r"\Algl$|\A.*\n(?=# \S+\n)(?=[\s\S]*^([^#\s]+)( [\d.]+)?\n[\s\S]*^# \1$)",
+    "networkx's multiline adjacency list": r"^[^\s,]+[ \t,]\d+\n[^\s,]+[ \t,]\{.*\}$",
+    "Octave's text": r"^# Created by Octave",
+    "TGF": r"\Atgf$|\A.*\n(\d+( [^\d\s].*)?\n)+# *\n\d+ \d+",
+}
+_CONVERT = "Save it as GraphML, or as a CSV file of edges"
 _SUFFIXES = {"adjlist": "adjacency_list", "sif": "sif", "ncol": "edges"}
 _MATLAB = rb"(?s)MATLAB.{,200}\0|[\0-\x34]\0\0\0.{8}[\0\1]\0\0\0[\2-\x40]\0\0\0[A-Za-z]"  # 5, or 4
 _NODE_AND_COLON = re.compile(r"(?m)^([^\s:,;]+) ?:(?=\s|$)")  # Ann: Bob, Cy
@@ -79,11 +75,9 @@ def read_member(member: Member, options: Options) -> Records:
     return replace(records, report=replace(records.report.noting(note), encoding=encoding))
 
 
-def declared_format(text: str) -> str | None:
-    found = (
-        name for name, opening in _OPENINGS.items() if re.search(f"(?im){opening}", text[:20_000])
-    )
-    return next(found, None)
+def declared_format(text: str, openings: dict[str, str] = _OPENINGS) -> str | None:
+    head = text[:20_000]
+    return next((key for key in openings if re.search(f"(?im){openings[key]}", head)), None)
 
 
 def _read_text(text: str, name: str, options: Options) -> Records:
@@ -92,9 +86,10 @@ def _read_text(text: str, name: str, options: Options) -> Records:
     if format in _TEXT_READERS:
         with parsing(GRAPH_FORMATS[format]):
             return _TEXT_READERS[format](text, options)
-    for kind, (opening, suffixes) in {} if format else _REFUSED.items():
-        if f".{suffix}" in suffixes.split() or re.search(f"(?im){opening}", head):
-            raise InputError(f"It is {kind}.")
+    if not format and (kind := declared_format(head, _NO_DATA)):
+        raise InputError(f"It is {kind}.")
+    if not format and (kind := declared_format(f"{suffix}\n{head}", _REFUSED)):
+        raise InputError(f"Its format is {kind}, which cannot be read. {_CONVERT}.")
     lines = [line for line in head.split("\n")[:50] if line.strip() and line[0] != "#"] or [""]
     if format in (None, "edges") and node_link.EDGE_WITH_DICT.fullmatch(lines[0][:500]):
         with parsing("a networkx edge list"):

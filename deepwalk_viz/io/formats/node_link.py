@@ -14,6 +14,7 @@ import pandas as pd
 
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.io.build import Records, once_each
+from deepwalk_viz.io.labels.classes import worth_keeping
 from deepwalk_viz.io.options import GRAPH_FORMATS, Options, position_of
 from deepwalk_viz.io.table.cells import as_text, table_from_frame
 from deepwalk_viz.io.table.header import named_ends, named_weight, surely_weight
@@ -24,7 +25,7 @@ from deepwalk_viz.report import Report, Tally, count
 Facts = dict[str, Any]
 
 # networkx.write_edgelist: 0 1 {'weight': 4}
-EDGE_WITH_DICT = re.compile(r"(\S+)[ \t,]+(\S+?)[ \t,]+(\{.*\})\s*")
+EDGE_WITH_DICT = re.compile(r"([^\s,]+)[ \t,]+([^\s,]+)[ \t,]+(\{.*\})\s*")
 
 
 @dataclass
@@ -48,14 +49,12 @@ class Network:
 
     def records(self, format: str, directed: Any, weight_column: str | bool | None) -> Records:
         """`directed` is True, False or None (not declared), for all edges or in a list for each."""
-        report = Report(format=GRAPH_FORMATS.get(format, format))
+        notes: list[str] = []
         facts: dict[str, Facts] = {}
         for node, attributes in zip(self.nodes, self.node_facts, strict=True):
             facts[node] = facts[node] | attributes if node in facts else attributes
         if repeats := len(self.nodes) - len(facts):
-            report = report.noting(
-                f"{count(repeats, 'node')} had an id used before, and became one."
-            )
+            notes.append(f"{count(repeats, 'node')} had an id used before, and became one.")
 
         ends = np.array([self.sources, self.targets], object).T
         torn = pd.isna(ends).any(axis=1)
@@ -64,15 +63,16 @@ class Network:
         sources, targets = codes[len(facts) :].reshape(-1, 2).T
         unlisted = len(ids) - len(facts)
         if facts and unlisted:
-            report = report.noting(f"Added {count(unlisted, 'node')} that only the edges mention.")
+            notes.append(f"Added {count(unlisted, 'node')} that only the edges mention.")
 
         names = names_in(edge_facts)
-        weight, weights, notes = _weights(ends, edge_facts, names, weight_column)
+        weight, weights = _weights(ends, edge_facts, names, weight_column, notes)
         one_way = np.broadcast_to(np.array(directed, float), len(torn))[~torn]  # None is NaN
         examples = tuple(f"edge {number + 1}" for number in np.flatnonzero(torn)[:3])
-        table, on_attributes = attribute_table([*facts.values(), *[{}] * unlisted])
-        report = replace(
-            report.noting(*notes, *on_attributes),
+        table = attribute_table([*facts.values(), *[{}] * unlisted], notes)
+        report = Report(
+            format=GRAPH_FORMATS.get(format, format),
+            notes=tuple(notes),
             columns=tuple(map(str, names)),
             weight_column=weight,
             unused=tuple(str(name) for name in names if name != weight and name != "id"),
@@ -92,32 +92,26 @@ def names_in(items: list[Facts]) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(items)))
 
 
-def attribute_table(items: list[Facts]) -> tuple[pd.DataFrame | None, list[str]]:
-    """A column of text for each name, and a note if some were too sparse to keep."""
-    uses = Counter(chain.from_iterable(items))
-    names = [name for n, name in enumerate(uses) if n < 200 or 100 * uses[name] >= len(items)]
+def attribute_table(items: list[Facts], remarks: list[str]) -> pd.DataFrame | None:
+    """A column of text for each name."""
+    names = worth_keeping(Counter(chain.from_iterable(items)), len(items), remarks)
     columns = {str(name): [as_text(item.get(name)) for item in items] for name in names}
-    note = f"Left out {count(len(uses) - len(names), 'attribute')} that hardly any node has."
-    return pd.DataFrame(columns, dtype="str") if columns else None, [note] * (
-        len(names) < len(uses)
-    )
+    return pd.DataFrame(columns, dtype="str") if columns else None
 
 
 def _weights(
-    ends: np.ndarray, facts: list[Facts], names: list[str], chosen: str | bool | None
-) -> tuple[str | None, np.ndarray | None, list[str]]:
-    """The attribute with the weights, their values, and notes."""
+    ends: np.ndarray, facts: list[Facts], names: list[str], chosen: Any, notes: list[str]
+) -> tuple[str | None, np.ndarray | None]:
+    """The attribute with the weights, and their values."""
     spelt, is_told = list(map(str, names)), isinstance(chosen, str)
-    column = (
-        position_of(chosen, spelt, "edge attribute", "weight_column")
-        if is_told
-        else named_weight(spelt)
-    )
+    column = named_weight(spelt)
+    if is_told:
+        column = position_of(chosen, spelt, "edge attribute", "weight_column")
     if column is None or chosen is False:
-        return None, None, []
+        return None, None
     name = names[column]
     values = [edge.get(name) for edge in facts]
-    kinds, edges, notes = set(map(type, values)), np.arange(len(values)), []
+    kinds, edges = set(map(type, values)), np.arange(len(values))
     if list in kinds:  # GEXF has one for each period
         parts = pd.Series(values, dtype=object).explode().fillna("")
         values, edges = parts.tolist(), parts.index.to_numpy()
@@ -128,14 +122,14 @@ def _weights(
         return place, str(values[entry])
 
     if kinds <= {float, np.float64}:
-        return name, check_weights(np.array(values), describe), []
+        return name, check_weights(np.array(values), describe)
     texts = pd.Index(values if kinds == {str} else map(_weight_text, values), "str").str.strip()
     if not (is_told or surely_weight(name) or any(map(is_number, texts.unique()))):
-        return None, None, []
+        return None, None
     weights = check_weights(to_numbers(texts.where(texts != "", "1")), describe)
     if missing := int((texts == "").sum()):
         notes.append(f"{count(missing, 'edge')} without a weight got the weight 1.")
-    return name, np.bincount(edges, weights), notes
+    return name, np.bincount(edges, weights)
 
 
 def _weight_text(value: Any) -> str:
@@ -181,19 +175,24 @@ def _json_lists(document: Any) -> tuple[list[Facts], list[Facts], bool | None, b
         lists = zip(listed, document["adjacency"], strict=True)
         links = [[node["id"], to.pop("id"), to] for node, row in lists for to in row]
     elif from_both_ends:  # {"a": ["b", "c"]} or {"a": {"b": 2}}
-        if listed or not all(isinstance(row, list | dict) for row in document.values()):
+        if listed or not _lists_neighbours(document):
             raise InputError('It has no "links" or "edges". Save it as node-link JSON.')
-        listed = [{"id": node} for node in document]
-        links = [
-            [node, to, row[to]] if isinstance(row, dict) else [node, to]
-            for node, row in document.items()
-            for to in row
-        ]
+        listed, links = [{"id": node} for node in document], []
+        for node, row in document.items():
+            links += ([node, to, row[to]] if isinstance(row, dict) else [node, to] for to in row)
     links = document["elements"] if links is None else links
     links = _flattened([_named(link) if isinstance(link, list) else link for link in links])
     kind = None if from_both_ends else document.get("options", {}).get("type")
     directed = document.get("directed", {"directed": True, "undirected": False}.get(kind or ""))
     return listed, links, directed if isinstance(directed, bool) else None, from_both_ends
+
+
+def _lists_neighbours(document: Facts) -> bool:
+    """Any settings file is a dict of dicts, but only in a graph are the inner keys outer ones."""
+    rows = document.values()
+    if all(isinstance(row, dict) for row in rows):
+        return any(not row.keys().isdisjoint(document.keys()) for row in rows)
+    return all(isinstance(row, list) and all(isinstance(to, str) for to in row) for row in rows)
 
 
 def read_json(text: str, options: Options) -> Records:
@@ -203,7 +202,7 @@ def read_json(text: str, options: Options) -> Records:
     found = None if any(told) else named_ends(names)
     ends = [names[column] for column in found] if found else told if any(told) else ["start", "end"]
     if not {*ends} <= {*names}:  # rows such as {"userId": 1, "movieId": 7} are a table
-        table = attribute_table(links)[0]
+        table = attribute_table(links, [])
         if table is None:
             raise InputError("It holds no edges.")
         return read_table(table_from_frame(table), replace(options, format="edges"))
@@ -214,9 +213,8 @@ def read_json(text: str, options: Options) -> Records:
 
     # A key on top outranks an "id" among the attributes.
     on_top, facts = names_in(listed), _flattened(listed)
-    key = next(
-        (key for found in (on_top, names_in(facts)) for key in ("id", "key") if key in found), None
-    )
+    keys = (key for found in (on_top, names_in(facts)) for key in ("id", "key") if key in found)
+    key = next(keys, None)
     for number, item in enumerate(facts, 1):
         if key and item.get(key) in (None, ""):
             raise InputError(f"Node {number} has no {key}. Give it one.")
@@ -229,9 +227,8 @@ def read_json(text: str, options: Options) -> Records:
                 sources, targets = (list(map(lookup.get, end)) for end in (sources, targets))
                 break
     one_way = [False if link.pop("undirected", None) else directed for link in links]
-    records = Network(nodes, facts, sources, targets, links).records(
-        "json", one_way, options.weight_column
-    )
+    network = Network(nodes, facts, sources, targets, links)
+    records = network.records("json", one_way, options.weight_column)
     records = once_each(records) if from_both_ends and not directed else records
     return records if key else prefer_names(records, "name")
 

@@ -13,7 +13,7 @@ from deepwalk_viz.io.build import Records, counting_ids, matrix_records, two_sid
 from deepwalk_viz.io.formats.node_link import prefer_names
 from deepwalk_viz.io.options import GRAPH_FORMATS, Options, check_limit
 from deepwalk_viz.io.table.cells import Table, table_from_text
-from deepwalk_viz.io.table.numbers import check_weights, to_numbers
+from deepwalk_viz.io.table.numbers import check_weights, to_numbers, whole_numbers
 from deepwalk_viz.report import Report
 
 
@@ -144,8 +144,7 @@ def _pajek_section(
 
 
 def _positions(table: Table, codes: np.ndarray, size: int) -> np.ndarray:
-    is_whole = table.texts.str.fullmatch("[0-9]{1,9}")
-    numbers = table.texts.where(is_whole, "0").astype("int32[pyarrow]").to_numpy(np.int32)[codes]
+    numbers = whole_numbers(table.texts)[codes]
     if len(bad := np.flatnonzero((numbers < 1) | (numbers > size))):
         raise InputError(
             f"Line {table.lines[bad[0]]} has {table.texts[codes[bad[0]]]!r} where a node's number "

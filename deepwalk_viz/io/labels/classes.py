@@ -1,21 +1,21 @@
 """From columns of facts about nodes to their classes and display names."""
 
 import re
-import warnings
 from collections import Counter
 from dataclasses import replace
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from deepwalk_viz.errors import Doubt, Hint, ReadingWarning
+from deepwalk_viz.errors import Doubt, Hint
 from deepwalk_viz.graph import Graph, check_graph
 from deepwalk_viz.io.options import Options, position_of
 from deepwalk_viz.io.table.cells import texts_of
 from deepwalk_viz.io.table.header import words
 from deepwalk_viz.labels import Labels
-from deepwalk_viz.report import LabelReport, count
+from deepwalk_viz.report import LabelReport, Report, count
 
 # Words that name a class column, the surest first.
 CLASS_WORDS = """class classes label labels category categories community communities group groups
@@ -81,14 +81,14 @@ def with_attribute_classes(graph: Graph, options: Options) -> Graph:
     if column in (None, True) and graph.labels:
         return with_labels(graph, graph.labels, report)
     if column in (None, True):
-        column, remarks = class_column(table)
+        column = class_column(table, remarks)
     elif column is not False:
         column = list(table)[position_of(column, list(table), "node attribute", "label_column")]
     if not isinstance(column, str):
         return with_labels(graph, None, report)
-    classes, done = classes_in(texts_of(table[column]).rename(column), options)
+    classes = classes_in(texts_of(table[column]).rename(column), options, remarks)
     labels = Labels.from_pairs(len(graph), classes.index.to_numpy(), classes)
-    return with_labels(graph, labels, replace(report, column=column), *remarks, *done)
+    return with_labels(graph, labels, replace(report, column=column), *remarks)
 
 
 def with_labels(graph: Graph, labels: Labels | None, report: LabelReport, *remarks: str) -> Graph:
@@ -106,16 +106,18 @@ def with_labels(graph: Graph, labels: Labels | None, report: LabelReport, *remar
         )
     elif report.columns:
         remarks += (f"One of these may hold them: {', '.join(map(repr, report.columns[:12]))}.",)
-    notes = dict.fromkeys([*report.notes, *(r for r in remarks if not isinstance(r, Doubt))])
-    whole = graph.report.noting(*(remark for remark in remarks if isinstance(remark, Doubt)))
-    return replace(
-        graph, labels=labels, report=replace(whole, labels=replace(report, notes=tuple(notes)))
-    )
+    said = Report(notes=report.notes).noting(*remarks)
+    report = replace(report, notes=tuple(dict.fromkeys(said.notes)))
+    whole = replace(graph.report.noting(*said.doubts), labels=report)
+    return replace(graph, labels=labels, report=whole)
 
 
-def warn_of(doubts: tuple[Doubt, ...]) -> None:
-    for doubt in doubts:
-        warnings.warn(ReadingWarning(doubt), stacklevel=3)
+def worth_keeping(uses: dict[Any, Any], rows: int, remarks: list[str]) -> list[Any]:
+    """Past the 200th, a column that hardly any row fills would take room out of all proportion."""
+    kept = [name for place, name in enumerate(uses) if place < 200 or 100 * uses[name] >= rows]
+    if lost := len(uses) - len(kept):
+        remarks.append(f"Left out {count(lost, 'attribute')} that hardly any node has.")
+    return kept
 
 
 def name_column(table: pd.DataFrame) -> str | None:
@@ -123,9 +125,8 @@ def name_column(table: pd.DataFrame) -> str | None:
     spelt = {" ".join(words(name)): name for name in table}
     for name in (spelt[wanted] for wanted in _NAME_COLUMNS if wanted in spelt):
         filled = (cells := texts_of(table[name]))[cells != ""]
-        may_be_class = list(table) == ["label"] and (
-            len(filled) < 4 or filled.str.contains("[;|]").any()
-        )
+        is_odd = len(filled) < 4 or filled.str.contains("[;|]").any()
+        may_be_class = list(table) == ["label"] and is_odd
         if len(filled) and filled.nunique() > 0.8 * len(filled) and not may_be_class:
             return name
     return None
@@ -140,20 +141,26 @@ def display_names(graph: Graph, table: pd.DataFrame) -> tuple[str, ...] | None:
     return None if names == graph.nodes else names
 
 
-def class_column(table: pd.DataFrame) -> tuple[str | None, list[str]]:
-    """A column named as a class; failing that, the one that sorts nodes into the fewest groups.
-
-    Such a guess comes with a note on the others that could be meant.
-    """
+def class_column(table: pd.DataFrame, remarks: list[str], take_lone: bool = False) -> str | None:
+    """A column named as a class; failing that, the one that sorts nodes into the fewest groups."""
     names = name_column(table)
-    columns = [name for n, name in enumerate(table) if n < 200 or is_class_name(name)]
-    ranks = {name: _rank(name, table) for name in columns if name != names}
+    columns = [c for n, c in enumerate(table) if c != names and (n < 200 or is_class_name(c))]
+    ranks = {name: _rank(name, table) for name in columns}
     best, *others = sorted(filter(ranks.get, ranks), key=ranks.__getitem__) or [""]
-    if not others or ranks[best][0] == 0:
-        return best or None, []
-    return best, [
-        f"{best!r} is a guess: the classes may be in {' or '.join(map(repr, others[:3]))}."
-    ]
+    if others and ranks[best][0]:
+        listed = " or ".join(map(repr, others[:3]))
+        remarks.append(f"{best!r} is a guess: the classes may be in {listed}.")
+    if best or not take_lone or len(columns) != 1:
+        return best or None
+    if not _is_amount(name := columns[0], table[name]):
+        return None if names else name
+    message = (
+        f"{name!r} holds amounts, with {table[name].nunique():,} different values, so it gives no "
+        "classes. It is kept as an attribute. Sort the amounts into bands to predict them."
+    )
+    answers = {False: "Use no classes", name: "Use them anyway"}
+    remarks.append(Doubt(message, Hint.of("label_column", answers)))
+    return None
 
 
 def is_class_name(name: str) -> bool:
@@ -187,35 +194,19 @@ def _is_amount(name: str, cells: pd.Series) -> bool:
     return bool(whole and (scattered or _AMOUNT_WORDS & {*words(name)}) and not is_class_name(name))
 
 
-def doubt_of_amounts(name: str, cells: pd.Series) -> list[str]:
-    if not _is_amount(name, cells):
-        return []
-    message = (
-        f"{name!r} holds amounts, with {cells.nunique():,} different values, so it gives no "
-        "classes. It is kept as an attribute. Sort the amounts into bands to predict them."
-    )
-    return [
-        Doubt(message, Hint("label_column", (False, name), ("Use no classes", "Use them anyway")))
-    ]
-
-
-def classes_in(cells: pd.Series, options: Options) -> tuple[pd.Series, list[str]]:
-    """One entry a class, under the index of its cell, and remarks. A cell may hold "a;b"."""
-    name, cells = cells.name, cells[(cells != "") & (cells != "#N/A")]
-    distinct, remarks = pd.Series(cells.unique(), dtype="str"), list[str]()
-    if name and distinct.size > 100 and distinct.size > len(cells) / 4:
-        remarks.append(f"{name!r} has {distinct.size:,} different values, so its classes are tiny.")
-    lists = None
+def classes_in(cells: pd.Series, options: Options, remarks: list[str]) -> pd.Series:
+    """One entry a class, under the index of its cell. A cell may hold several: "a;b", "[1, 2]"."""
+    cells, lists = cells[(cells != "") & (cells != "#N/A")], None
+    distinct = pd.Series(cells.unique(), dtype="str")
     if options.split_labels is not False and distinct.str.fullmatch(r"\[.*\]").any():
         lists = {cell: _listed(cell) for cell in distinct}
     elif options.split_labels is not False:
-        lists, on_split = _split(distinct, bool(options.split_labels))
-        remarks = on_split if lists else remarks + on_split
+        lists = _split(distinct, bool(options.split_labels), remarks)
     if lists:
         cells = cells.map(lists).explode().dropna().astype("str").str.strip()
-        cells = cells[cells != ""]
-    cells, done = (cells, []) if options.spelling == "exact" else tidy_classes(cells)
-    return cells, remarks + done
+    elif len(distinct) > max(100, len(cells) / 4):
+        remarks.append(f"{cells.name!r} has {len(distinct):,} values, so its classes are tiny.")
+    return tidy_classes(cells[cells != ""], options, remarks)
 
 
 def _listed(cell: str) -> list[str]:
@@ -226,42 +217,34 @@ def _listed(cell: str) -> list[str]:
     return [re.sub(r'\\(["\\])', r"\1", "".join(groups)) for groups in found]
 
 
-def _split(distinct: pd.Series, told: bool) -> tuple[dict[str, list[str]] | None, list[str]]:
-    """The parts of each cell, if they recur in other combinations; and any doubt."""
+def _split(distinct: pd.Series, told: bool, remarks: list[str]) -> dict[str, list[str]] | None:
+    """The parts of each cell, if they recur in other combinations."""
     plain = distinct.str.replace(r"&#?\w+;", "&", regex=True)  # R&amp;D
     marks = ";|," + " " * bool(plain.str.fullmatch(r"\d+( +\d+)*").all())
     mark = next((mark for mark in marks if plain.str.contains(mark, regex=False).any()), None)
     if mark is None:
-        return None, []
+        return None
     piece = re.compile(rf"(?:&#?\w+;|[^{mark}])+")
     lists = {cell: [part.strip() for part in piece.findall(cell)] for cell in distinct}
-    several = [parts for parts in lists.values() if len(parts) > 1]
-    uses = Counter(part for parts in lists.values() for part in {*parts})
-    recurring = {part for part in uses if uses[part] > 1}
-    if mark == "," and plain.str.contains(", ").any():
-        # In "Sales, North" and "Sales, South" each part keeps to its place, so they are names.
-        places = Counter(
-            part
-            for part, _ in {
-                (part, n + (len(parts) > 1))
-                for parts in lists.values()
-                for n, part in enumerate(parts)
-            }
-        )
-        recurring = {part for part in recurring if places[part] > 1}
-    share = fmean([part in recurring for parts in several for part in parts] or [False])
-    joined = any(part.startswith(("and ", "& ")) for parts in several for part in parts)
+    several = [part for parts in lists.values() if len(parts) > 1 for part in parts]
+    # In "Sales, North" and "Sales, South" each part keeps to its place, so they are names.
+    is_prose = mark == "," and plain.str.contains(", ").any()
+    settings = {
+        (part, (place, len(parts) > 1) if is_prose else cell)
+        for cell, parts in lists.items()
+        for place, part in enumerate(parts)
+    }
+    uses = Counter(part for part, _ in settings)
+    share = fmean([uses[part] > 1 for part in several] or [False])
+    joined = any(part.startswith(("and ", "& ")) for part in several)
     split = told or mark == " " or (share >= 0.5 and not joined if mark == "," else share > 0)
     sure = (share >= 0.75 or share == 0 or joined) if mark == "," else split
-    if told or sure or not several:
-        return lists if split else None, []
-    example = next(cell for cell, parts in lists.items() if len(parts) > 1)
-    answers = {True: "Several classes", False: "One class"}
-    hint = Hint("split_labels", (bool(split), not split), (answers[split], answers[not split]))
-    question = (
-        f"Is {example!r} one class or several? It was read as {'several' if split else 'one'}."
-    )
-    return lists if split else None, [Doubt(question, hint)]
+    if several and not (told or sure):
+        cell = next(cell for cell, parts in lists.items() if len(parts) > 1)
+        taken = "several" if split else "one"
+        hint = Hint.of("split_labels", {True: "Several classes", False: "One class"}, split)
+        remarks.append(Doubt(f"Is {cell!r} one class or several? It was read as {taken}.", hint))
+    return lists if split else None
 
 
 def folded(texts: pd.Index) -> pd.Index:
@@ -274,10 +257,12 @@ def usual_spellings(keys: pd.Index, uses: np.ndarray) -> np.ndarray:
     return pd.Series(uses).groupby(keys.factorize()[0]).transform("idxmax").to_numpy()
 
 
-def tidy_classes(classes: pd.Series) -> tuple[pd.Series, list[str]]:
-    """Drop placeholders and merge spellings. Returns what is left, and notes on what was done."""
+def tidy_classes(classes: pd.Series, options: Options, notes: list[str]) -> pd.Series:
+    """Drop placeholders such as "n/a", and merge spellings."""
+    if options.spelling == "exact":
+        return classes
     codes, found = classes.factorize()
-    uses, notes = np.bincount(codes, minlength=len(found)), []
+    uses = np.bincount(codes, minlength=len(found))
     keys = folded(found.str.normalize("NFKC")).str.removesuffix(".")
     keys = keys.where(found.str.len() > 1, found)  # "a" and "A" are seldom one class
     blank = keys.isin(_PLACEHOLDERS)
@@ -291,7 +276,7 @@ def tidy_classes(classes: pd.Series) -> tuple[pd.Series, list[str]]:
             f"{count(len(odd), 'spelling')} of a class became the usual one, such as "
             f"{found[odd[0]]!r} for {found[usual[odd[0]]]!r}."
         )
-    return pd.Series(found[usual[codes]], classes.index)[~blank[codes]], notes
+    return pd.Series(found[usual[codes]], classes.index)[~blank[codes]]
 
 
 def lookalikes(texts: pd.Index, what: str) -> list[Doubt]:
@@ -304,11 +289,9 @@ def lookalikes(texts: pd.Index, what: str) -> list[Doubt]:
     if not len(repeats):
         return []
     one, other = texts[plain == plain[repeats[0]]][:2]
-    hint = Hint("spelling", ("classes", "ids"), ("Keep them apart", "Merge them"))
-    return [
-        Doubt(
-            f"Some {what} are nearly the same ({len(repeats):,} in all), such as {one!r} and "
-            f"{other!r}. They stay apart.",
-            hint if what == "ids" and typed.has_duplicates else None,
-        )
-    ]
+    hint = Hint.of("spelling", {"classes": "Keep them apart", "ids": "Merge them"})
+    message = (
+        f"Some {what} are nearly the same ({len(repeats):,} in all), such as {one!r} and "
+        f"{other!r}. They stay apart."
+    )
+    return [Doubt(message, hint if what != "classes" and typed.has_duplicates else None)]

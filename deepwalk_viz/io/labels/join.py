@@ -1,7 +1,7 @@
 """A table of facts about nodes, joined to the graph by id."""
 
-import re
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,21 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from deepwalk_viz.errors import Doubt, Hint, InputError
-from deepwalk_viz.graph import Graph
+from deepwalk_viz.graph import Graph, places_of
 from deepwalk_viz.io.labels import classes as rules
 from deepwalk_viz.io.options import LABEL_FORMATS, Options, check_limit, position_of
+from deepwalk_viz.io.table import header, numbers
 from deepwalk_viz.io.table.cells import BLANK, Table, table_from_frame, texts_of, tidy
-from deepwalk_viz.io.table.header import (
-    NODE_WORDS,
-    header_from_comment,
-    kind_of,
-    stem,
-    without_titles,
-    words,
-)
-from deepwalk_viz.io.table.numbers import MISSING, is_number, typed_columns, with_whole_numbers
+from deepwalk_viz.io.table.numbers import MISSING, is_number
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import LabelReport, count
+
+Columns = dict[str, np.ndarray]  # the codes of each column, by name
 
 
 @dataclass(frozen=True)
@@ -37,15 +32,15 @@ class Join:
 
 
 def join_labels(graph: Graph, table: Table, source: str, options: Options) -> Graph:
-    layout = options.label_format
+    layout, remarks = options.label_format, list[str]()
     if not len(table):
         raise InputError("It is empty.")
     if table.width < 2 and layout != "class_per_line":
         table = _by_position(graph, table)
-    table = with_whole_numbers(with_whole_numbers(without_titles(table), 0), 1)
-    side, table, remarks = _find_side(graph, table, source, options)
-    table = _find_header(table, join := find_join(graph, table, side))
-    if not len(table):
+    table = header.without_titles(table)
+    table = numbers.with_whole_numbers(numbers.with_whole_numbers(table, 0), 1)
+    side, table = _find_side(graph, table, source, options, remarks)
+    if not len(table := _find_header(table, join := find_join(graph, table, side))):
         raise InputError("It has a header but no rows.")
     join = find_join(graph, table, side) if table.header else join
     join = join if options.spelling == "exact" else _forgiving_case(graph, table, join, side)
@@ -54,37 +49,21 @@ def join_labels(graph: Graph, table: Table, source: str, options: Options) -> Gr
 
     if layout == "table":
         ids = table.codes(join.column)
-        columns, on_columns = _other_columns(table, join.column, len(graph))
-        facts = typed_columns(table, columns)
-        chosen, classes, on_classes = _table_classes(table, facts, columns, options)
-        graph, on_attributes = _with_attributes(
-            graph, table, facts, columns, join.node_of[ids], chosen
-        )
+        columns = _other_columns(table, join.column, len(graph), remarks)
+        facts = numbers.typed_columns(table, columns)
+        chosen, classes = _table_classes(table, facts, columns, options, remarks)
         report = replace(report, column=chosen, columns=tuple(columns)[-200:])
-        remarks += on_columns + on_classes + on_attributes
+        graph = _with_attributes(graph, table, facts, columns, join.node_of[ids], chosen)
+        kept = () if graph.attributes is None else graph.attributes.columns
+        if lost := [name for name in columns if name != chosen and name not in kept]:
+            remarks.append(f"Not kept, as a node has several values: {', '.join(lost[:12])}.")
     else:
-        heads = table.codes(0)
-        if layout == "node_per_line":
-            ids, (row, _, codes) = heads, table.flat(1)
-            classes = pd.Series(table.spelt(codes), index=row)
-            remarks.append("Each line is a node and its classes.")
-        else:
-            named = bool((join.node_of[heads] < 0).all())
-            row, _, ids = table.flat(int(named))
-            classes = pd.Series(table.spelt(heads[row]) if named else (row + 1).astype(str))
-            remarks.append(
-                f"Each of the {len(table):,} lines is one class; every member counts as a row."
-            )
-        classes, done = (
-            (classes, []) if options.spelling == "exact" else rules.tidy_classes(classes)
-        )
-        remarks += done
+        ids, classes = _listed_classes(table, join, layout, remarks)
+        classes = rules.tidy_classes(classes, options, remarks)
 
     nodes = join.node_of[ids]
     if (nodes < 0).all():
-        theirs, ours = (
-            ", ".join(map(repr, some)) for some in (table.texts[ids[:3]], graph.own_ids[:3])
-        )
+        theirs, ours = (str([*some])[1:-1] for some in (table.texts[ids[:3]], graph.own_ids[:3]))
         raise InputError(
             f"None of its ids is in the graph: it has {theirs}, and the graph has {ours}. "
             "Ids are compared as text, so spell them alike in both files."
@@ -108,75 +87,75 @@ def join_labels(graph: Graph, table: Table, source: str, options: Options) -> Gr
     return rules.with_labels(graph, labels, report, *remarks)
 
 
+def _listed_classes(
+    table: Table, join: Join, layout: str, remarks: list[str]
+) -> tuple[np.ndarray, pd.Series]:
+    """The codes of the ids, and each class under the place of its id."""
+    heads = table.codes(0)
+    if layout == "node_per_line":
+        remarks.append("Each line is a node and its classes.")
+        row, _, codes = table.flat(1)
+        return heads, pd.Series(table.spelt(codes), index=row)
+    remarks.append(f"Each of the {len(table):,} lines is one class; every member counts as a row.")
+    named = bool((join.node_of[heads] < 0).all())
+    row, _, ids = table.flat(int(named))
+    return ids, pd.Series(table.spelt(heads[row]) if named else (row + 1).astype(str))
+
+
 def _by_position(graph: Graph, table: Table) -> Table:
     """A lone column has the class of each node in turn, where the nodes are numbered."""
     facts = {} if graph.attributes is None else graph.attributes
-    numbers = np.asarray(pd.to_numeric(facts.get("number", graph.index), errors="coerce"), float)
-    if (
-        not table.header
-        and not is_number(name := table.sample[0][0])
-        and table.uses(0)[table.codes(0)[0]] == 1
-    ):
-        table = (
-            table.with_header()
-            if rules.is_class_name(name) or len(table) == len(graph) + 1
-            else table
-        )
-    first, gaps = int(numbers.min() > 0), len(table) > 1 and np.diff(table.lines).max() > 1
-    fits = numbers.max() + 1 - first == len(table) or (
-        numbers.min() == 0 and numbers.max() < len(table)
-    )
-    if (
-        not fits
-        or graph.unprefixed
-        or (gaps and len(table) != len(graph))
-        or table.uses(0).max(initial=0) == 1 < len(table) - 2
-    ):
+    places = numbers.whole_numbers(pd.Index(facts.get("number", graph.index)).astype("str"))
+    name = table.sample[0][0]
+    if not table.header and not is_number(name) and table.top(0).count(name) == 1:
+        has_header = rules.is_class_name(name) or len(table) == len(graph) + 1
+        table = table.with_header() if has_header else table
+    first, size = int(places.min() > 0), len(table)
+    # From 0, more rows may follow for nodes in no edge, unless a blank line has shifted them.
+    spare = size - (places.max() + 1 - first)
+    fits = places.min() >= 0 and (spare == 0 or (spare > 0 and not first))
+    fits = fits and (size == len(graph) or np.diff(table.lines).max(initial=1) == 1)
+    if not fits or (size > 3 and table.uses(0).max() == 1):
         raise InputError(
-            f"It has one column, of {count(len(table), 'row')}. Each row needs a node's id and "
-            "then its class, unless there is one class for each of the nodes' numbers in turn."
+            f"It has one column, of {count(size, 'row')}. Each row needs a node's id and then its "
+            "class, unless there is one class for each of the nodes' numbers in turn."
         )
-    ids = np.arange(first, first + len(table)).astype(str).astype(object)
-    ids[numbers.astype(int) - first] = graph.nodes
+    ids = np.arange(first, first + size).astype(str).astype(object)
+    ids[places - first] = graph.nodes
     frame = pd.DataFrame({"id": ids, "class": table.column(0)})
     return replace(table_from_frame(frame), skipped=table.skipped)
 
 
 def _find_side(
-    graph: Graph, table: Table, source: str, options: Options
-) -> tuple[str | None, Table, list[str]]:
-    """The side of a two-mode graph that the table is about, if it is about one."""
-    sides = list(graph.side_names)
-    if not sides:
-        return None, table, []
-    top = table.header or table.sample[0]
-    marks = table.column(list(top).index("side")) if "side" in top else pd.Index([])
+    graph: Graph, table: Table, source: str, options: Options, remarks: list[str]
+) -> tuple[str | None, Table]:
+    """The side of a two-mode graph that the table is about, if it is about one; and its rows."""
+    if not (sides := list(graph.side_names)):
+        return None, table
+    top = [*(table.header or table.sample[0])]
+    marks = table.column(top.index("side")) if "side" in top else pd.Index([])
     named = [side for side in sides if side in marks]  # as in our own exports
-    for text in [*top[:1], source.rpartition("/")[2].partition(".")[0], *top[1:20]]:
-        named = named or [side for side in sides if stem(text) == stem(side) != ""]
-    named = named or [
-        side for side in sides if kind_of(side) is not None and kind_of(side) == kind_of(top[0])
-    ]
+    for text in [top[0], source.rpartition("/")[2].partition(".")[0], *top[1:20]]:
+        named = named or [side for side in sides if header.stem(text) == header.stem(side) != ""]
+    if not named and (kind := header.kind_of(top[0])) is not None:
+        named = [side for side in sides if header.kind_of(side) == kind]
     if options.label_side is not None:
         named = [sides[position_of(options.label_side, sides, "side", "label_side")]]
     if len(named) == 1:
         others = np.flatnonzero(marks.isin(sides) & (marks != named[0]))
-        return named[0], table.skip(others, "of the other side"), []
+        return named[0], table.skip(others, "of the other side")
     found = np.array([find_join(graph, table, side).found for side in sides])
     shares, together = found / np.bincount(graph.side_codes), find_join(graph, table).found
     best = int(np.argmax(found * shares))
-    if not found.all() or together >= found.sum():  # no id is in doubt
+    if not found.all() or together >= found.sum():  # no id fits both sides
         by_chance = 10 * found.min() < found.max() and graph.own_ids[0].isdigit()
-        return sides[best] if by_chance or (graph.unprefixed and not together) else None, table, []
-    question = f"Is it about {sides[best]!r} or about {sides[1 - best]!r}? Both have such ids."
+        return sides[best] if by_chance or (graph.unprefixed and not together) else None, table
+    question = f"Are the labels for {sides[best]!r} or for {sides[1 - best]!r}? The ids fit both."
     hint = Hint("label_side", (sides[best], sides[1 - best]))
     if found[best] <= found[1 - best] and (shares[best] < 0.9 or shares.min() == shares.max()):
         raise table.question(f"{question} Choose the side.", hint)
-    return (
-        sides[best],
-        table,
-        [Doubt(f"{source}: {question} It was joined to {sides[best]!r}.", hint)],
-    )
+    remarks.append(Doubt(f"{question} They were joined to {sides[best]!r}.", hint))
+    return sides[best], table
 
 
 def find_join(graph: Graph, table: Table, side: str | None = None) -> Join:
@@ -195,9 +174,8 @@ def find_join(graph: Graph, table: Table, side: str | None = None) -> Join:
         known = tidy(pa.array(key.to_numpy(), pa.large_string()))
         found_at = pc.index_in(texts, known)
         if found_at.null_count and table.texts.str.startswith("'").any():  # a spreadsheet's guard
-            found_at = pc.coalesce(
-                found_at, pc.index_in(pa.array(table.texts.str.removeprefix("'")), known)
-            )
+            bare = pa.array(table.texts.str.removeprefix("'"))
+            found_at = pc.coalesce(found_at, pc.index_in(bare, known))
         node_of = found_at.fill_null(-1).to_numpy(zero_copy_only=False).copy()
         node_of[BLANK] = -1
         notes = () if kind == "id" else (f"Rows were matched to nodes by their {kind}.",)
@@ -213,7 +191,7 @@ def find_join(graph: Graph, table: Table, side: str | None = None) -> Join:
 
 
 def _is_id_name(name: str) -> bool:
-    return bool(words(name)) and set(words(name)) <= NODE_WORDS
+    return set() < set(header.words(name)) <= header.NODE_WORDS
 
 
 def _forgiving_case(graph: Graph, table: Table, join: Join, side: str | None) -> Join:
@@ -222,10 +200,10 @@ def _forgiving_case(graph: Graph, table: Table, join: Join, side: str | None) ->
     strangers = ids[(join.node_of[ids] < 0) & (ids != BLANK)]
     if not len(strangers) or table.texts[strangers].str.isdigit().all():
         return join
-    nodes = pd.Series(range(len(graph)), rules.folded(pd.Index(graph.own_ids, dtype="str")))
-    nodes = nodes[np.array(graph.sides) == side] if side else nodes
-    nodes = nodes[~nodes.index.duplicated(keep=False) & ~nodes.isin(join.node_of[ids])]
-    found = nodes.reindex(rules.folded(table.texts[strangers]), fill_value=-1).to_numpy()
+    keys = rules.folded(pd.Index(graph.own_ids, dtype="str"))
+    keys = keys.where(np.array(graph.sides) == side, "") if side else keys
+    found = places_of(rules.folded(table.texts[strangers]), keys)
+    found[np.isin(found, join.node_of[ids])] = -1
     if not (more := int((found >= 0).sum())):
         return join
     node_of = join.node_of.copy()
@@ -254,7 +232,7 @@ def _find_header(table: Table, join: Join) -> Table:
         fits = len(row) >= max(2, table.usual_width - table.quoted)
         if fits and is_new and not any(map(is_number, row)):
             return table.with_header(index)
-    return header_from_comment(table, lambda names: _is_id_name(names[0]))
+    return header.header_from_comment(table, lambda names: _is_id_name(names[0]))
 
 
 def _layout(table: Table, join: Join) -> str:
@@ -284,85 +262,58 @@ def _layout(table: Table, join: Join) -> str:
     return "node_per_line" if not repeats and (shared or (uneven and few_values)) else "table"
 
 
-def _other_columns(table: Table, ids: int, nodes: int) -> tuple[dict[str, np.ndarray], list[str]]:
-    """The codes of every column but the ids, unnamed row numbers and those that are empty."""
+def _other_columns(table: Table, ids: int, nodes: int, remarks: list[str]) -> Columns:
+    """Every column but the ids, unnamed row numbers and those that are empty."""
     filled = np.bincount(table.flat()[1], minlength=table.width)
-    filled[[ids, *[0] * bool(table.header and not table.header[0])]] = 0
-    numbers = np.flatnonzero(filled).tolist()
-    kept = [n for place, n in enumerate(numbers) if place < 200 or 100 * filled[n] >= len(table)]
+    filled[[ids, 0 if table.header and not table.header[0] else ids]] = 0
+    uses = {column: filled[column] for column in np.flatnonzero(filled).tolist()}
+    kept = rules.worth_keeping(uses, len(table), remarks)
     check_limit(len(kept) * max(len(table), nodes), "cells")
-    note = f"Left out {count(len(numbers) - len(kept), 'column')} that hardly any row fills."
-    return {table.names[n]: table.codes(n) for n in kept}, [note] * (len(kept) < len(numbers))
+    return {table.names[column]: table.codes(column) for column in kept}
 
 
 def _with_attributes(
-    graph: Graph,
-    table: Table,
-    facts: pd.DataFrame,
-    columns: dict[str, np.ndarray],
-    nodes: np.ndarray,
-    chosen: str | None,
-) -> tuple[Graph, list[str]]:
-    """Add the columns that have one value a node, and say which do not."""
-    rows = np.flatnonzero(nodes >= 0)
-    row_of = np.full(len(graph), -1)
+    graph: Graph, table: Table, facts: pd.DataFrame, columns: Columns, nodes: Any, chosen: Any
+) -> Graph:
+    """Add the columns that have one value a node. `nodes` has each row's node, or -1."""
+    rows, row_of = np.flatnonzero(nodes >= 0), np.full(len(graph), -1)
     row_of[nodes[rows]] = rows
-    single = [
-        name for name, codes in columns.items() if (codes[rows] == codes[row_of[nodes[rows]]]).all()
-    ]
-    others = [repr(name) for name in columns.keys() - {*single, chosen}]
-    notes = [f"Not kept, as a node has several values: {', '.join(sorted(others)[:12])}."] * bool(
-        others
-    )
-    if not single:
-        return graph, notes
+    last = row_of[nodes[rows]]
+    if not (single := [n for n, codes in columns.items() if (codes[rows] == codes[last]).all()]):
+        return graph
     facts = facts[single].reindex(row_of).set_axis(graph.index.rename("id"))
-    names = graph.names
     if (column := rules.name_column(facts)) and column != chosen:
-        written = table.spelt(np.append(columns[column], BLANK)[row_of])
-        names = rules.display_names(graph, pd.DataFrame({"name": written}))
+        written = pd.DataFrame({"name": table.spelt(np.append(columns[column], BLANK)[row_of])})
+        graph = replace(graph, names=rules.display_names(graph, written))
     if (old := graph.attributes) is not None:
         both = old.columns.intersection(single)
         for name in both:  # nodes that the table does not name keep their value
             facts[name] = facts[name].where(row_of >= 0, old[name]).infer_objects()
         facts = pd.concat([old.drop(columns=both), facts], axis=1)
-    return replace(graph, attributes=facts, names=names), notes
+    return replace(graph, attributes=facts)
 
 
 def _table_classes(
-    table: Table, facts: pd.DataFrame, columns: dict[str, np.ndarray], options: Options
-) -> tuple[str | None, pd.Series, list[str]]:
-    """The class column's name, the classes under the number of their row, and remarks."""
-    names, column, remarks = list(columns), options.label_column, list[str]()
-    if isinstance(column, str):
-        column = names[position_of(column, names, "column", "label_column")]
-    elif column is False:
-        column = None
-    elif len(names) > 1 and _is_one_hot(table, columns):
-        marked = table.texts.isin(["1", "1.0", "True", "TRUE"])
-        row, position = np.nonzero(np.column_stack([marked[codes] for codes in columns.values()]))
-        return None, pd.Series(facts.columns[position], index=row), []
-    elif len(names) > 60 and not table.header:
+    table: Table, facts: pd.DataFrame, columns: Columns, options: Options, remarks: list[str]
+) -> tuple[str | None, pd.Series]:
+    """The class column's name, and the classes under the number of their row."""
+    names, told, column = list(columns), options.label_column, None
+    marks = table.texts.isin(["1", "1.0", "True", "TRUE"])
+    blanks = table.texts.isin(["", "0", "0.0", "False", "FALSE"])
+    may_be_marks = len(names) > 1 and {*map(str.lower, names)} & {*rules.CLASS_WORDS} <= {"y"}
+    if isinstance(told, str):
+        column = names[position_of(told, names, "column", "label_column")]
+    elif may_be_marks and all((marks | blanks)[columns[name]].all() for name in names[::-1]):
+        row, position = np.nonzero(np.column_stack([marks[codes] for codes in columns.values()]))
+        return None, pd.Series(facts.columns[position], index=row)  # a column for each class
+    elif told is not False and len(names) > 60 and not table.header:
         column = names[-1]  # features, then the class
-    else:
-        column, remarks = rules.class_column(facts)
-        if not column and len(names) == 1:
-            remarks = rules.doubt_of_amounts(names[0], facts[names[0]])
-            column = None if remarks or rules.name_column(facts) else names[0]
-    if not isinstance(column, str):
-        return None, pd.Series([], dtype="str", index=np.array([], int)), remarks
+    elif told is not False:
+        column = rules.class_column(facts, remarks, take_lone=True)
+    if column is None:
+        return None, pd.Series([], dtype="str", index=np.array([], int))
     cells = pd.Series(table.spelt(columns[column]), name=column)
     # NA can be North America. It is a missing value among numbers, and in files that R wrote.
     if facts[column].dtype.kind in "if" or table.bare_na:
         cells = cells[~cells.isin(MISSING)]
-    if facts[column].dtype.kind == "f" and re.search(r"e\+\d\d$", cells.iloc[0]):
-        cells = texts_of(facts[column]).rename(column)  # as numpy.savetxt writes whole numbers
-    classes, done = rules.classes_in(cells, options)
-    return column, classes, remarks + done
-
-
-def _is_one_hot(table: Table, columns: dict[str, np.ndarray]) -> bool:
-    marks = table.texts.isin(["", "0", "1", "0.0", "1.0", "True", "False", "TRUE", "FALSE"])
-    if any(name.lower() in rules.CLASS_WORDS and name != "y" for name in columns):
-        return False
-    return all(marks[codes].all() for codes in reversed(columns.values()))
+    return column, rules.classes_in(cells, options, remarks)

@@ -44,17 +44,8 @@ FACT_WORDS = TIME_WORDS | set(
     amount price quantity""".split()  # noqa: SIM905
 )
 _WEIGHT_WORDS = {"weight", "weights", "gewicht", "poids", "peso", "edgeweight"}
-_WEIGHT_NAMES = [
-    "combined score",
-    "value",
-    "strength",
-    "wt",
-    "w",
-    "freq",
-    "frequency",
-    "count",
-    "n",
-]
+_WEIGHT_NAMES = ["combined score", "value", "strength", "wt", "w"]
+_WEIGHT_NAMES += ["freq", "frequency", "count", "n"]
 _NEO4J_END = re.compile(r"(?i)[^:]*:(START|END)_ID(?:\((.*)\))?|_(start|end)()")
 
 
@@ -68,15 +59,17 @@ def words(name: str) -> list[str]:
 
 def stem(name: str) -> str:
     """What a column is about: "movie" for "movieId" and for "Movies"."""
-    kept = (word for word in words(name) if word not in _ID_WORDS)
-    return " ".join(
-        word[:-1] if word[:-1] in _KIND_OF and word[-1] == "s" else word for word in kept
-    )
+    singular = (w[:-1] if w[-1] == "s" and w[:-1] in _KIND_OF else w for w in words(name))
+    return " ".join(word for word in singular if word not in _ID_WORDS)
 
 
 def kind_of(name: str) -> int | None:
     """A number for the kind of node that a column names, if the word is a known one."""
     return _KIND_OF.get(stem(name).rpartition(" ")[2])
+
+
+def names_nodes(name: str) -> bool:
+    return words(name)[-1:] == ["id"] or kind_of(name) is not None
 
 
 def named_ends(names: Sequence[str], sure: bool = False) -> tuple[int, int] | None:
@@ -106,10 +99,8 @@ def named_sides(one: str, other: str) -> tuple[tuple[str, str] | None, bool]:
     if None not in kinds:
         return (sides if kinds[0] != kinds[1] else None), True
     first, second = (set(side.split()) for side in sides)
-    people = [
-        k == 0 or (k is None and s.endswith(("er", "or", "ee")))
-        for k, s in zip(kinds, sides, strict=True)
-    ]
+    # A payer, a mentor and a trainee are people too.
+    people = [_KIND_OF.get(s, s[-2:]) in (0, "er", "or", "ee") for s in sides]
     if all(people) or first & second or (first | second) & _ROLE_WORDS:
         return None, True
     if named_ends([one, other]):
@@ -120,11 +111,9 @@ def named_sides(one: str, other: str) -> tuple[tuple[str, str] | None, bool]:
 
 def named_weight(names: Sequence[str]) -> int | None:
     spelt = [words(name) for name in names]
-    of_an_edge = _WEIGHT_WORDS | {"edge", "link", "tie", "total"}
+    of_edge = _WEIGHT_WORDS | {"edge", "link", "tie", "total"}
     plain = [" ".join(name) for name in spelt]
-    columns = [
-        n for n, name in enumerate(spelt) if _WEIGHT_WORDS & {*name} and of_an_edge >= {*name}
-    ]
+    columns = [n for n, name in enumerate(spelt) if surely_weight(names[n]) and of_edge >= {*name}]
     columns += [n for n, name in enumerate(spelt) if _WEIGHT_WORDS & {*name[:1]}]  # Weight (calls)
     columns += [plain.index(name) for name in _WEIGHT_NAMES if name in plain]
     return columns[0] if columns else None
@@ -173,14 +162,13 @@ def find_header(table: Table, header: bool | None) -> tuple[Table, list[str]]:
     if table.header is not None or header is False or not len(table):
         return table, []
     likely, sure = (True, True) if header else _is_header(table)
-    answers = {True: "It names the columns", False: "It is an edge"}
-    doubt = Doubt(
+    question = (
         f"Is the first row, {' '.join(table.sample[0])[:60]!r}, a header or an edge? Its words "
-        f"occur nowhere else. It was read as {'a header' if likely else 'an edge'}.",
-        Hint("header", (likely, not likely), (answers[likely], answers[not likely])),
+        f"occur nowhere else. It was read as {'a header' if likely else 'an edge'}."
     )
+    hint = Hint.of("header", {True: "It names the columns", False: "It is an edge"}, likely)
     table = table.with_header() if likely else header_from_comment(table, named_ends)
-    return table, [] if sure else [doubt]
+    return table, [] if sure else [Doubt(question, hint)]
 
 
 def header_from_comment(table: Table, is_header: Callable[[list[str]], object]) -> Table:

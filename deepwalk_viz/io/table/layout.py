@@ -15,9 +15,7 @@ from deepwalk_viz.io.table.matrix import is_matrix, matrix_parts, read_matrix
 from deepwalk_viz.io.table.numbers import is_number
 from deepwalk_viz.io.table.roles import konect_banner
 
-_SENTENCE = re.compile(
-    r"\w+,? [^\W\dA-Z_]+,? [^\W\dA-Z_]+,? \w.*\w[.!?]$|\b(the|to|and|of|is) [a-z]+ \w"
-)
+_SENTENCE = r"\w,? ([^\W\dA-Z_]+,? ){2}\w.*\w[.!?]$|\b(the|to|and|of|is) [a-z]+ \w"
 
 
 def read_table(table: Table, options: Options) -> Records:
@@ -59,10 +57,11 @@ def _refuse_prose(table: Table) -> None:
     if table.delimiter not in (" ", ",", ";") or named_ends(table.sample[0]):
         return
     lines = [" ".join(row)[:300] for row in table.sample]
+    wordy = [line for line in lines if line.count(" ") > 2]
     cells = [cell for row in table.sample for cell in row[:2] if cell]
     # Titles of papers read like sentences too, but as nodes they come again.
     recur = table.delimiter != " " and len(set(cells)) < 0.9 * len(cells)
-    if 2 * sum(bool(_SENTENCE.search(line)) for line in lines) > len(lines) and not recur:
+    if 2 * sum(bool(re.search(_SENTENCE, line)) for line in wordy) > len(lines) and not recur:
         raise table.question(
             "It reads like prose, not like a graph. List one edge a line, or say what it is.",
             format_hint("edges", "sequences"),
@@ -73,13 +72,11 @@ def _is_edge_index(table: Table) -> bool:
     """Two long rows may be the sources and the targets, below pandas' 0, 1, 2 or not."""
     top = [cell for cell in table.sample[0] if cell]
     counted = len(table) == 3 and top == list(map(str, range(len(top))))
-    if (
-        len(table) - counted != 2
-        or is_named(table)
-        or table.widths[-2:].min() < max(5, table.width)
-    ):
+    if len(table) - counted != 2 or is_named(table) or table.widths[-2:].min() < table.width:
         return False
     one, other = table.sample[-2:]
+    if table.width < 4 + ({*one[:2], *other[:2]}.isdisjoint(one[2:] + other[2:]) and not counted):
+        return False  # two edges, with a weight or two
     numbers = all(re.fullmatch(r"\d{1,8}(\.0+|\.\d+e\+\d+)?", cell) for cell in one + other)
     if not numbers and (any(map(is_number, one + other)) or not {*one} & {*other}):
         return False
@@ -107,37 +104,39 @@ def _list_layout(table: Table) -> tuple[str, list[str]]:
     if not names and all(row[1] in ("pp", "pd") for row in table.sample if len(row) > 1):
         return "sif", []
     one_line_a_node = table.uses(0).max() == 1
-    if not one_line_a_node and (lengths < 3 or (table.widths == table.usual_width).mean() > 0.8):
+    is_regular = lengths < 3 or (table.widths == table.usual_width).mean() > 0.8
+    if not one_line_a_node and is_regular and (lengths > 1 or table.width < 4):
         return "edges", []
+    table = table if one_line_a_node else table.take(slice(20_000))
     heads, (row, column, codes) = table.codes(0), table.flat(1)
     forth = heads[row].astype(np.int64) << 32 | codes
     back = codes.astype(np.int64) << 32 | heads[row]
-    if len(table) > 2 + (lengths == 1) and (forth != back).all() and np.isin(forth, back).all():
+    mirrored = one_line_a_node and (forth != back).all() and np.isin(forth, back).all()
+    if mirrored and len(table) > 2 + (lengths == 1):
         return "adjacency_list", []  # every edge is listed from both ends
     further = codes[column > 1]
-    numbered, numbers = (
-        all(map(is_number, cells))
-        for cells in (table.top(0) + table.top(1), table.texts[further[:200]])
-    )
-    whole = not numbers or table.texts[further].str.isdigit().all()
-    if lengths == 1 or numbered != numbers or not whole:
+    numbers = all(map(is_number, table.texts[further[:200]]))
+    alike = numbers == all(map(is_number, table.top(0) + table.top(1)))
+    if not alike or (numbers and not table.texts[further[:200]].str.isdigit().all()):
         return "edges", []
-    if table.width == 3 and ((table.widths == 2).mean() > 0.9 or not one_line_a_node):
-        return "edges", []
-    known = np.isin(further, [heads, table.codes(1)]).mean() >= 0.5
-    if table.width == 3 and numbers and table.widths.min() > 1:
-        if not known:
+    known = np.isin(further, [heads, table.codes(1)]).mean()
+    if lengths == 1:  # walks, or so many nearest neighbours, hold nodes all along
+        varied = 2 * len(np.unique(further)) > len(np.unique(heads))
+        if names or known < 0.9 or not varied or table.width < 4 + (len(table) < 10):
             return "edges", []
-        raise table.question(
-            "Is the third number on some lines a weight, or another neighbour? Choose the format.",
-            format_hint("edges", "adjacency_list"),
-        )
-    if known and one_line_a_node:
-        return "adjacency_list", []
-    if lengths < 3:
+    elif table.width == 3 and numbers and table.widths.min() > 1:
+        if known < 0.5 or not one_line_a_node or (table.widths == 2).mean() > 0.9:
+            return "edges", []
+        question = "Is the third number on some lines a weight, or another neighbour? Choose."
+        raise table.question(question, format_hint("edges", "adjacency_list"))
+    elif table.width == 3 and ((table.widths == 2).mean() > 0.9 or not one_line_a_node):
         return "edges", []
-    question = "Its lines differ in length. Is each a node and its neighbours, or a sequence?"
+    elif known >= 0.5 and one_line_a_node:
+        return "adjacency_list", []
+    elif lengths < 3:
+        return "edges", []
+    question = "Its lines list several nodes. Is each a node and its neighbours, or a sequence?"
     hint = format_hint("adjacency_list", "sequences", "edges")
-    if not one_line_a_node or (table.delimiter == " " and not numbers):
+    if not one_line_a_node or lengths == 1 or (table.delimiter == " " and not numbers):
         raise table.question(f"{question} Choose the format.", hint)
     return "adjacency_list", [Doubt(f"{question} They were read as neighbours.", hint)]

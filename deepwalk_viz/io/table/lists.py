@@ -9,13 +9,12 @@ import pandas as pd
 from deepwalk_viz.errors import Doubt, Hint, InputError
 from deepwalk_viz.io.build import Records, split_sides
 from deepwalk_viz.io.options import DELIMITERS, GRAPH_FORMATS, Options, format_hint
+from deepwalk_viz.io.table import roles
 from deepwalk_viz.io.table.cells import BLANK, Table, overlap, tally
-from deepwalk_viz.io.table.header import named_ends, words
+from deepwalk_viz.io.table.header import named_ends, stem
 from deepwalk_viz.io.table.numbers import MISSING, is_number, with_whole_numbers
-from deepwalk_viz.io.table.roles import Ends, find_ends, find_sides, find_weights, konect_banner
+from deepwalk_viz.io.table.roles import Ends, konect_banner
 from deepwalk_viz.report import Report
-
-_ANOTHER_DELIMITER = Hint("delimiter", tuple(DELIMITERS), tuple(DELIMITERS.values()))
 
 
 def table_report(table: Table, format: str) -> Report:
@@ -32,28 +31,27 @@ def table_report(table: Table, format: str) -> Report:
 def read_edges(table: Table, options: Options) -> Records:
     table = _without_size_line(_with_row_names(table))
     _check_shape(table)
-    ends, doubts = find_ends(table, options)
+    remarks: list[str] = []
+    ends = roles.find_ends(table, options, remarks)
     report, names = table_report(table, "edges"), table.names
     table = with_whole_numbers(table, *ends)
-    listed = table.codes(names.index("_id")) if "_id" in names and "_start" in names else None
-    missing, on_missing = _missing_ids(table, ends, options)
-    whole = ~(missing[table.codes(ends[0])] | missing[table.codes(ends[1])])
-    if not whole.any():
+    # Neo4j's APOC export lists the nodes too, in rows of their own.
+    listed = [table.codes(names.index("_id"))] if {"_id", "_start"} <= {*names} else []
+    missing = _missing_ids(table, ends, options, remarks)
+    torn = missing[table.codes(ends[0])] | missing[table.codes(ends[1])]
+    if torn.all():
         raise table.question("No row has two nodes. Choose other columns for the ends.")
-    if not whole.all():
-        report = replace(report, dropped=(tally("for lack of a second node", table.lines[~whole]),))
-        table = replace(
-            table.take(whole), header=table.header and (*table.header, *names[len(table.header) :])
-        )
-    weight, weights, on_weights = find_weights(table, options, ends)
-    sides, on_sides = find_sides(table, options, ends)
-    if options.format is None and not sides:
-        _check_typed_ids(table, ends, options)
-    if options.format is None:
-        doubts += _doubt_of_edges(table, ends)
+    if torn.any():
+        dropped = tally("for lack of a second node", table.lines[torn])
+        report, table = replace(report, dropped=(dropped,)), table.take(~torn)
+    weight = roles.find_weight(table, options, ends, remarks)
+    weights = None if weight is None else roles.weights_in(table, weight, remarks)
+    sides = roles.find_sides(table, options, ends, remarks)
+    if options.format is None and options.two_mode is None and not sides:
+        _check_typed_ids(table, ends)
     declared, two_way = _declared_direction(table)
     report = replace(
-        report.noting(*doubts, *on_missing, *on_weights, *on_sides),
+        report.noting(*remarks, *[] if options.format else _doubt_of_edges(table, ends)),
         source_column=names[ends[0]],
         target_column=names[ends[1]],
         weight_column=None if weight is None else names[weight],
@@ -61,8 +59,7 @@ def read_edges(table: Table, options: Options) -> Records:
         declared_directed=declared,
     )
     sources, targets = (table.codes(end) for end in ends)
-    # Neo4j's APOC export lists the nodes too, in rows of their own.
-    ids, positions = _number_nodes(table, sources, targets, *[] if listed is None else [listed])
+    ids, positions = _number_nodes(table, sources, targets, *listed)
     for node in ids[ids.str.contains("\n", regex=False)][:100] if table.delimiter else ():
         if all(table.delimiter in line for line in node.split("\n")[:-1]):
             raise InputError(f"A stray quotation mark runs rows together at {node[:40]!r}.")
@@ -148,11 +145,8 @@ def _without_size_line(table: Table) -> Table:
     body = table.take(slice(1, None))
     ends = body.uses(0) + body.uses(1) > 0
     is_size = first[0] == str(ends.sum()) and not ends[table.cells[table.starts[0] :][:2]].all()
-    return (
-        table.skip(slice(1), "size line")
-        if is_size and (len(table) > 10 or body.width > 2)
-        else table
-    )
+    is_size = is_size and (len(table) > 10 or body.width > 2)
+    return table.skip(slice(1), "size line") if is_size else table
 
 
 def _check_shape(table: Table) -> None:
@@ -160,14 +154,11 @@ def _check_shape(table: Table) -> None:
         raise InputError("It holds no edges, only a header. Add one edge a row below it.")
     if table.width < 2:
         message = "It holds no edges. Each row needs two nodes. If it has, name the delimiter."
-        raise table.question(message, _ANOTHER_DELIMITER)
+        raise table.question(message, Hint.of("delimiter", DELIMITERS))
     # SNAP and KONECT say how many edges follow, which gives away a file that was cut short.
-    pattern = (
-        r"(?m)^%\s*(\d+) \d+ \d+\s*$" if konect_banner(table) else r"Nodes: \d+,? Edges: (\d+)"
-    )
-    if (promised := re.search(pattern, "\n".join(table.comments))) and len(table) < int(
-        promised[1]
-    ):
+    pattern = r"(?m)^%\s*(\d+) \d+ \d+ *$" if konect_banner(table) else r"\d,? Edges: (\d+)"
+    promised = re.search(pattern, "\n".join(table.comments))
+    if promised and len(table) < int(promised[1]):
         raise InputError(
             f"Its heading promises {int(promised[1]):,} edges but {len(table):,} follow, so it "
             "seems cut short. Download it again, or delete that line to read what is there."
@@ -192,51 +183,40 @@ def _check_shape(table: Table) -> None:
                 )
 
 
-def _missing_ids(table: Table, ends: Ends, options: Options) -> tuple[np.ndarray, list[str]]:
+def _missing_ids(table: Table, ends: Ends, options: Options, remarks: list[str]) -> np.ndarray:
     """Which texts stand for no node. NA may be Namibia, or it may join strangers through a hub."""
-    missing = np.arange(len(table.texts)) == BLANK
-    suspects = np.flatnonzero(table.texts.isin(MISSING))
-    if not len(suspects) or options.spelling == "exact":
-        return missing, []
-    sources, targets = map(table.uses, ends)
-    ids = table.texts[sources + targets > 0].difference(MISSING)
-    doubts: list[str] = []
-    for code in suspects[(sources + targets)[suspects] > 0]:
-        text, uses = table.texts[code], sorted([sources[code], targets[code]])
+    missing, suspect = np.arange(len(table.texts)) == BLANK, table.texts.isin(MISSING)
+    if not suspect.any() or options.spelling == "exact":
+        return missing
+    uses = np.sort([table.uses(end) for end in ends], axis=0)
+    ids = table.texts[(uses[1] > 0) & ~suspect]
+    for code in np.flatnonzero((uses[1] > 0) & suspect):
+        text = table.texts[code]
         sure = text[0] in "#<\\" or (text == "NA" and table.bare_na) or ids.str.isdigit().all()
         if sure or options.spelling == "ids":
             missing[code] = True
         elif not (text == "NA" and ids.str.fullmatch("[A-Z]{2,4}").all()):
-            missing[code] = likely = bool(uses[0] == 0 and uses[1] > 1)
-            answers = ("It is missing", "It is a node")
-            hint = (
-                Hint("spelling", ("ids", "exact"), answers)
-                if likely
-                else Hint("spelling", ("exact", "ids"), answers[::-1])
-            )
+            missing[code] = likely = uses[0, code] == 0 and uses[1, code] > 1
+            answers = {"exact": "It is a node", "ids": "It is missing"}
+            hint = Hint.of("spelling", answers, "ids" if likely else "exact")
             taken = "Its rows were dropped" if likely else "It was read as a node"
-            doubts.append(Doubt(f"Is {text!r} a node, or a missing value? {taken}.", hint))
-    return missing, doubts if options.spelling is None else []
+            if options.spelling is None:
+                remarks.append(Doubt(f"Is {text!r} a node, or a missing value? {taken}.", hint))
+    return missing
 
 
-def _check_typed_ids(table: Table, ends: Ends, options: Options) -> None:
+def _check_typed_ids(table: Table, ends: Ends) -> None:
     """Beside "x_id", a column "x_type" may say that gene 7 is not drug 7."""
-    names = [words(name) for name in table.names[:100]]
-    wanted = [
-        [*(w for w in words(table.names[end]) if w not in ("id", "index")), "type"] for end in ends
-    ]
-    if (
-        options.two_mode is None
-        and wanted[0] != wanted[1]
-        and all(name in names for name in wanted)
-    ):
-        ids = np.concatenate([table.codes(end) for end in ends])
+    names = [stem(name) for name in table.names[:100]]
+    wanted = [f"{stem(table.names[end])} type" for end in ends]
+    if wanted[0] != wanted[1] and {*wanted} <= {*names}:
         kinds = pd.Series(np.concatenate([table.codes(names.index(name)) for name in wanted]))
-        if (counts := kinds.groupby(ids).nunique()).max() > 1:
+        counts = kinds.groupby(np.concatenate([table.codes(end) for end in ends])).nunique()
+        if counts.max() > 1:
             raise table.question(
                 f"The id {table.texts[counts.idxmax()]!r} has more than one type, so it may stand "
                 "for several nodes. Give each its own id, or say how many kinds of node there are.",
-                Hint("two_mode", (True, False), ("One in each column", "Types do not matter")),
+                Hint.of("two_mode", {True: "One in each column", False: "Types do not matter"}),
             )
 
 

@@ -84,6 +84,12 @@ def check_weights(weights: np.ndarray, describe: Callable[[int], tuple[str, str]
     return weights
 
 
+def whole_numbers(texts: pd.Index) -> np.ndarray:
+    """-1 where a text is not just digits."""
+    digits = texts.where(texts.str.fullmatch("[0-9]{1,18}"), "-1")
+    return digits.astype("int64[pyarrow]").to_numpy(np.int64)
+
+
 def are_times(values: np.ndarray) -> bool:
     """Whether all are years, dates such as 20240131, or moments counted from 1970."""
     low, high = values.min(), values.max()
