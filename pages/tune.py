@@ -43,7 +43,8 @@ from deepwalk_viz.ui.widgets import open_tab, press
 from deepwalk_viz.views import sweep_figures as figures
 from deepwalk_viz.views.wording import duration
 
-FIRST_LOOK_SECONDS = 20  # of the overview, this much starts by itself
+# The overview begins with so many seconds of trials, unasked, if that is at least so many trials.
+FIRST_LOOK_SECONDS, FIRST_LOOK_TRIALS = 20, 8
 BUDGETS = {10: "10 s", 30: "30 s", 120: "2 min", 600: "10 min", 3600: "1 h"}
 USUAL: dict[str, Any] = {name: p.usual for name, p in NUMBERS.items()} | CHOICES
 PLAY: dict[str, Any] = {"type": "primary", "icon": ":material/play_arrow:"}
@@ -53,20 +54,18 @@ def overview() -> None:
     base = here.params
     whole = Sweep("overview", graph, tuple(plan_overview(graph, base)), protocol)
     spent = accumulate(sweep_seconds(graph, [trial], protocol) / cores() for trial in whole.trials)
-    first = replace(whole, trials=whole.trials[: sum(s <= FIRST_LOOK_SECONDS for s in spent)])
+    quick = sum(seconds <= FIRST_LOOK_SECONDS for seconds in spent)
+    first = replace(whole, trials=whole.trials[: max(quick, FIRST_LOOK_TRIALS)])
     shown = whole if whole.job else first
-    varied = {name for trial in first.trials for name in PARAMETERS if trial[name] != base[name]}
-    if shown.job is None and varied == {*PARAMETERS}:
+    if shown.job is None and quick >= FIRST_LOOK_TRIALS:
         first.start()
     if (job := shown.job) is None:
         st.info(
             f"Training with one of w, d, γ and t changed at a time, around {describe(base)}, shows "
-            f"which matters on this graph. That is {count(len(whole.trials), 'trial')}; with the "
-            "fast settings they take far less time."
+            "which matters on this graph. With the fast settings it takes far less time."
         )
-        st.button(
-            f"Start (about {duration(whole.seconds)})", **PLAY, **press("all", whole.start, whole)
-        )
+        label = f"Take a first look (about {duration(first.seconds)})"
+        st.button(label, **PLAY, **press("first look", first.start, first))
         return
 
     headline = st.container()
@@ -233,9 +232,9 @@ def sensitivity() -> None:
                     figures.sweep_curves(part, name, "fraction", metric), "sensitivity", name, 360
                 )
     with headline:
-        decision = best_settings(trials, metric)
-        known = f"With {percent(trials.fraction.min())} of the labels known:"
-        st.success(f"{known} {decision.sentence}", icon=":material/star:")
+        decision = best_settings(trials, metric, protocol.fractions[0])
+        known = f"Judged with {percent(protocol.fractions[0])} of the labels known."
+        st.success(f"{decision.sentence} {known}", icon=":material/star:")
         sweeps.offer("sensitivity", trials, decision)
 
 

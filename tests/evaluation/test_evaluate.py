@@ -9,7 +9,7 @@ import pytest
 import deepwalk_viz as dw
 from deepwalk_viz.evaluation.breakdown import break_down, label_notes
 from deepwalk_viz.evaluation.predictions import by_confidence, predict, trust
-from deepwalk_viz.evaluation.protocol import method_scores
+from deepwalk_viz.evaluation.protocol import method_scores, paper_table
 from deepwalk_viz.evaluation.verdict import compare_runs, verdict
 from deepwalk_viz.export.tables import filled_in
 from deepwalk_viz.live.subset import LiveSubset
@@ -61,6 +61,11 @@ def test_bad_options_name_their_cause(run, options, cause):
 def test_without_labels_the_message_points_to_link_prediction(run):
     with pytest.raises(dw.InputError, match="evaluate_links"):
         dw.evaluate(replace(run, graph=replace(run.graph, labels=None)))
+
+
+def test_a_cell_that_is_short_of_splits_says_so(run):
+    cells = paper_table(dw.evaluate(run, [0.1, 0.5], 3, [])[:5], "micro_f1", 3).loc["DeepWalk"]
+    assert cells.str.endswith("(2 of 3)").tolist() == [False, True]
 
 
 def test_scoring_can_be_stopped(blocks, run):

@@ -211,7 +211,8 @@ def test_the_overview_says_which_parameter_matters(blocks):
     base = Params(dimensions=24, walks_per_node=200, workers=1)
     plan = sweeps.plan_overview(blocks, base)
     changed = [[name for name in decision.SWEPT if trial[name] != base[name]] for trial in plan]
-    assert plan[0] == base and {*map(tuple, changed)} == {(), *((name,) for name in PARAMETERS)}
+    assert plan[0] == base and max(map(len, changed)) == 1
+    assert {name for (name,) in changed[1:5]} == {*PARAMETERS}
 
 
 def test_stored_rows_are_not_trained_again(blocks, trained, forget_trials):

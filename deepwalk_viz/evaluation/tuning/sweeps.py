@@ -129,21 +129,23 @@ def plan_trials(
 def plan_overview(graph: Graph, base: Params, seeds: int = 3) -> list[Params]:
     """Trials that vary w, d, γ and t one at a time around `base`, the most telling first.
 
-    That is `base`, and then the cheap ones. Later seeds wait, but for one that measures the noise.
+    First come `base` and each parameter's lowest other value. The rest follow by cost, but later
+    seeds wait, except for one of `base` that measures the noise.
     """
-    trials = []
+    first, extremes, rest = replace(base, workers=base.workers or 1), [], []
     for name, parameter in PARAMETERS.items():
-        lower = [value for value in parameter.usual if value < 0.8 * base[name]]
+        lower = [value for value in parameter.usual if value < 0.8 * base[name]][-4:]
         higher = [value for value in parameter.usual if value > 1.25 * base[name]]
-        values = [base[name], *lower[-4:], *higher[: max(1, 3 - len(lower))]]
-        trials += plan_trials({name: values}, seeds, base)
-    first, *rest = dict.fromkeys(trials)
+        values = [*lower, *higher[: max(1, 3 - len(lower))], base[name]]
+        extreme, *others = plan_trials({name: values}, seeds, base)
+        extremes.append(extreme)
+        rest += others
 
-    def dearness(trial: Params) -> float:
+    def cost(trial: Params) -> float:
         early = trial.seed == base.seed or trial == first.with_next_seed()
         return estimate(graph, trial).seconds * (1 if early else 8)
 
-    return [first, *sorted(rest, key=dearness)]
+    return list(dict.fromkeys([first, *sorted(extremes, key=cost), *sorted(rest, key=cost)]))
 
 
 def sweep_rows(

@@ -12,6 +12,7 @@ from cachetools import cached
 
 from deepwalk_viz.cores import ShouldStop
 from deepwalk_viz.embedding import Embedding
+from deepwalk_viz.errors import InputError
 from deepwalk_viz.evaluation.breakdown import label_notes
 from deepwalk_viz.evaluation.features import make_features, read_features, without_class
 from deepwalk_viz.evaluation.methods import (
@@ -85,14 +86,10 @@ def show(embedding: Embedding) -> None:
         slow = method_cost("deepwalk", graph, embedding.params, splits.total).seconds > 10
         rows = keep_going(works | features, keep=slow)
         scores = pd.DataFrame(row for row in rows if "note" not in row)
-        busy = any(not job.done for key, *_ in works.values() if (job := jobs.find(key)))
-        planned = (len(works) + 2 * len(features)) * splits.total
-        if len(scores) < planned and any(
-            job.done and job.stopped
-            for key, *_ in (works | features).values()
-            if (job := jobs.find(key))
-        ):
-            st.caption(f"Stopped after {len(scores):,} of {planned:,} scores.")
+        every = [job for key, *_ in (works | features).values() if (job := jobs.find(key))]
+        busy, planned = not all(job.done for job in every), len(works) + 2 * len(features)
+        if not busy and any(job.stopped for job in every):
+            st.caption(f"Stopped after {len(scores):,} of {planned * splits.total:,} scores.")
     if scores.empty:
         return
 
@@ -110,7 +107,8 @@ def show(embedding: Embedding) -> None:
                     "from them all, and says how far to trust its guesses."
                 )
     with main:
-        _results(scores, complete, splits.repeats)
+        if len(shown := complete if busy else scores):
+            _results(shown, complete, splits.repeats)
         notes = [row["note"] for row in rows if "note" in row] + label_notes(graph, fraction)
         st.caption(plain(" ".join(notes)))
         if not busy:
@@ -141,8 +139,8 @@ def _results(scores: pd.DataFrame, complete: pd.DataFrame, repeats: int) -> None
 def show_whole(table: pd.DataFrame, name: str, columns: dict[str, Any] | None = None) -> None:
     """A table whose text is never clipped, and a download of that same table."""
     widths = {
-        column: {"width": 24 + 7 * min(int(cells.str.len().max()), 40)}
-        for column, cells in table.iloc[:, :2].select_dtypes("str").items()
+        column: {"width": 14 + round(6.5 * min(cells.str.len().max(), 40))}
+        for column, cells in table.select_dtypes("str").items()
         if len(cells)
     }
     show_table(table, widths | (columns or {}))
@@ -298,7 +296,11 @@ def _feature_rows(
     load: Callable[[], pd.DataFrame],
     should_stop: ShouldStop,
 ) -> Iterator[Row]:
-    graph, features = embedding.graph, make_features(load(), embedding.graph)
+    graph = embedding.graph
+    try:
+        features = make_features(load(), graph)
+    except InputError as error:
+        raise InputError(f"{name}: {error.message}") from error
     yield from ({"note": f"{name}: {note}"} for note in features.notes)
     for method, vectors in features.methods(name, embedding.vectors).items():
         yield from method_scores(
