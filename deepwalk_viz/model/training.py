@@ -94,9 +94,8 @@ class Trainer:
         spare = self.workers * cost.rows_per_worker(len(graph), self.workers)
         self.tables = Tables(self.tree, self.visits, params, spare)
         self.phi, self.psi, self.state = self.tables.phi, self.tables.psi, self.tables.state
-        draw_uniform(
-            self.phi, params.seed, SHORT_SPREAD * params.dimensions**0.5 if short else SPREAD
-        )
+        spread = SHORT_SPREAD * params.dimensions**0.5 if short else SPREAD
+        draw_uniform(self.phi, params.seed, spread)
 
         self._longest_round = cost.walks_per_round(self.walker, self.workers)
         self._parallel = (

@@ -6,8 +6,9 @@ import numpy as np
 
 from deepwalk_viz.model.fast import kernel
 from deepwalk_viz.model.fast.kernel import COUNTS, STRIDE, TOP
+from deepwalk_viz.model.fast.sampling import draw_noise
 from deepwalk_viz.model.tree import Tree
-from deepwalk_viz.model.walks import PackedWalks, draw_noise
+from deepwalk_viz.model.walks import PackedWalks
 from deepwalk_viz.params import RANGES, Params
 
 NOISE_NODES = 3  # for negative sampling, shared by a window; with the centre they fill a tile
