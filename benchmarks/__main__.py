@@ -19,6 +19,8 @@ TOPICS = [
     "scoring",
     "sweeping",
     "searching",
+    "suggesting",
+    "answering",
     "live",
     "sliders",
     "cold",

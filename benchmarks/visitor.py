@@ -59,6 +59,10 @@ class Visitor:
         box = next(box for box in self.all("text_input") if box.label == label)
         return self._rerun(WidgetState(id=box.id, string_value=text))
 
+    def choose(self, label: str, option: str) -> float:
+        group = next(group for group in self.all("button_group") if group.label == label)
+        return self._rerun(WidgetState(id=group.id, string_array_value={"data": [option]}))
+
     def switch(self, tab: str) -> float:
         return self._rerun(WidgetState(id=self._tabs, string_value=tab))
 

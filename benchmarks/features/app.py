@@ -52,6 +52,8 @@ def tour(visitor: Visitor, sample: str) -> Cells:
     steps = [partial(visitor.click, "Next"), visitor.watch] * 6
     yield "Learn, all seven steps", measure(partial(go, "learn"), visitor.watch, *steps)
     yield "Explore: the map", measure(partial(go, "explore"))
+    for name in ("Similar", "Suggested links", "Clusters"):
+        yield f"Explore: {name.lower()}", measure(partial(visitor.choose, "List", name))
     yield "Explore: look a node up", measure(partial(visitor.enter, "Find a node", "7"))
     tab = partial(partial, visitor.switch)
     yield "Explore: what it encodes", measure(tab("What it encodes"))

@@ -88,12 +88,12 @@ def _follow_paths(
     size, width = len(sides), others.shape[1]
     sums, common = np.zeros((size, 4), np.float32), np.zeros(size, np.float32)
     met, seen_by = np.empty(size, np.int32), np.full(size, -1, np.int32)
-    joined_to, keys = np.full(size, -1, np.int32), np.empty(size, np.float32)
+    barred_for, keys = np.full(size, -1, np.int32), np.empty(size, np.float32)
     for place, node in enumerate(nodes):
         count, degree, third_steps = 0, indptr[node + 1] - indptr[node], 0
-        joined_to[node] = node
+        barred_for[node] = node
         for middle in indices[indptr[node] : indptr[node + 1]]:
-            joined_to[middle], fan = node, indptr[middle + 1] - indptr[middle]
+            barred_for[middle], fan = node, indptr[middle + 1] - indptr[middle]
             weight, chance = 1 / np.log(max(fan, 2)), 1 / fan
             for end in indices[indptr[middle] : indptr[middle] + min(fan, MAX_FAN)]:
                 if end != node:
@@ -119,24 +119,23 @@ def _follow_paths(
             if third_steps > MAX_THIRD_STEPS:
                 break
 
-        hubs, end = 0, 0
-        while hubs < width and end < size and indptr[end + 1] > indptr[end]:
-            if joined_to[end] != node and (not two_mode or sides[end] != sides[node]):
-                hubs += 1
-                if seen_by[end] != node:
-                    seen_by[end], met[count], count = node, end, count + 1
+        for i, end in enumerate(met[:count]):
+            barred = barred_for[end] == node or (two_mode and sides[end] == sides[node])
+            keys[i] = 0 if barred else -sums[end, TWO_STEPS] - sums[end, THREE_STEPS]
+        taken = 0
+        for i in _smallest(keys[:count], width - width // 10):
+            if keys[i] < 0:
+                others[place, taken], barred_for[met[i]], taken = met[i], node, taken + 1
+        end = 0  # the hubs fill the last tenth, and any places left over
+        while taken < width and end < size and indptr[end + 1] > indptr[end]:
+            if barred_for[end] != node and (not two_mode or sides[end] != sides[node]):
+                others[place, taken], taken = end, taken + 1
             end += 1
 
-        for i, end in enumerate(met[:count]):
-            barred = joined_to[end] == node or (two_mode and sides[end] == sides[node])
-            chances = sums[end, TWO_STEPS] + sums[end, THREE_STEPS]
-            keys[i] = 1 if barred else -chances - 1e-8 * (indptr[end + 1] - indptr[end])
-        for column, i in enumerate(_smallest(keys[:count], width)):
-            if keys[i] <= 0:
-                others[place, column] = met[i]
-                for kind in range(4):
-                    paths[place, column, kind] = sums[met[i], kind]
-                paths[place, column, VOTES] /= voters
+        for column in range(taken):
+            for kind in range(4):
+                paths[place, column, kind] = sums[others[place, column], kind]
+            paths[place, column, VOTES] /= voters
         for end in met[:count]:
             common[end] = sums[end, 0] = sums[end, 1] = sums[end, 2] = sums[end, 3] = 0
 

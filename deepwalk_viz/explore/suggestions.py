@@ -23,7 +23,8 @@ from deepwalk_viz.progress import progress_bar
 
 MAX_COUNT, MIN_CANDIDATES, PAIRS_PER_TASK = 500, 100, 100_000
 MAX_TRIAL_STEPS = 35_000_000  # the second run takes fewer walks if it would have more steps
-MIN_EXAMPLES, MAX_TEACHERS, NEGATIVES_PER_NODE, FOLDS = 300, 4_000, 15, 3
+MIN_EXAMPLES, MAX_TEACHERS, NEGATIVES_PER_NODE, FOLDS = 20, 4_000, 15, 3
+PRODUCT_SCALE = 0.15
 
 Scorer = Callable[[np.ndarray], np.ndarray]  # from features to log-odds
 
@@ -175,7 +176,7 @@ def _learn_ranker(embedding: Embedding, count: int, should_stop: ShouldStop) -> 
     return Ranker(
         score,
         f"In a test that hid {hidden:,} of the edges and trained again{shorter}, a node's "
-        f"top {count} held {ours:.0%} of its hidden edges, against {theirs[rival]:.0%} for "
+        f"top {count} held {ours:.1%} of its hidden edges, against {theirs[rival]:.1%} for "
         f"{rival_name(rival)}, the strongest simple rival."
         + " So few edges make these figures rough."
         * (hidden < 100),
@@ -202,10 +203,12 @@ def _fit(features: np.ndarray, right: np.ndarray) -> Scorer:
 
     values = scaled(features).astype(np.float64)
     one, other = np.triu_indices(values.shape[1])
-    model = LogisticRegression(C=0.02, solver="newton-cholesky")
-    model.fit(values[:, one] * values[:, other], right)
+    # Products are shrunk, which penalises them more: with few examples the model is nearly linear.
+    scale = np.where(other == other.max(), 1, PRODUCT_SCALE)
+    model = LogisticRegression(C=0.3, solver="newton-cholesky")
+    model.fit(values[:, one] * values[:, other] * scale, right)
     form = np.zeros((values.shape[1],) * 2, np.float32)
-    form[one, other] = model.coef_[0]
+    form[one, other] = model.coef_[0] * scale
     form[-1, -1] += model.intercept_[0]
 
     def score(features: np.ndarray) -> np.ndarray:

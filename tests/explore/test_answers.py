@@ -117,7 +117,7 @@ def test_the_path_sums_are_those_of_the_matrices(karate):
 
 
 def figures(table):
-    return [int(share) / 100 for share in re.findall(r"(\d+)%", table.attrs["note"])]
+    return [float(share) / 100 for share in re.findall(r"([\d.]+)%", table.attrs["note"])]
 
 
 @pytest.mark.parametrize("name", ["flights", "shop"])
