@@ -25,7 +25,7 @@ graph, source, pending = here.graph, here.source, here.pending
 with st.container():  # always there, so that a question does not remount what follows
     upload.questions()
     if pending and pending.report is not None:
-        asks = pending.error and pending.error.hint and pending.error.hint.values
+        asks = pending.error and pending.error.preview  # its own choices stand above
         with st.expander("Read it another way", expanded=not asks):
             reading.choices(pending.source, pending.report, refused=True)
             reading.preview(pending.report, None)

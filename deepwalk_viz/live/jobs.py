@@ -167,6 +167,10 @@ class JobQueue:
             self._changed.notify_all()
             self._changed.wait_for(lambda: not self._active, timeout=2)
 
+    def wait_for(self, condition: Callable[[], bool], seconds: float) -> bool:
+        with self._changed:
+            return self._changed.wait_for(condition, seconds)
+
     def place(self, task: Task) -> int:
         """1 for the next to run; 0 for a task that is not waiting."""
         with self._changed:
@@ -298,6 +302,10 @@ class Job:
         began = self.task.turn_began
         spent = self.task.seconds + (0 if began is None else time.monotonic() - began)
         return spent * (1 / self.progress - 1) if self.progress and spent > 1.5 else None
+
+    def wait(self, seconds: float) -> bool:
+        """Return as soon as the job is done (True), or after so many seconds (False)."""
+        return self.done or self._queue.wait_for(lambda: self.done, seconds)
 
     def stop(self) -> None:
         """Keep what has come so far. Others who share the task do not notice."""

@@ -66,8 +66,7 @@ class Workspace:
         self._stored: dict[str, Any] = {}
         self._stored_source: Source | None = None
         self.runs = Runs(self.as_read, queue, self.saved)
-        self.runs.on_run_ended = self.save
-        self.lock = self.runs.lock
+        self.runs.on_run_ended, self.lock = self.save, self.runs.lock
 
     # What a front end draws
 
@@ -82,8 +81,7 @@ class Workspace:
     @property
     def embedding(self) -> Embedding | None:
         """The newest snapshot on the current graph."""
-        live = self.live
-        return live.embedding if live else None
+        return live.embedding if (live := self.live) else None
 
     @property
     def up_to_date(self) -> bool:
@@ -118,16 +116,14 @@ class Workspace:
     @command
     def choose_recent(self, name: str) -> None:
         """Go back to one of the visitor's own graphs, with its last run and that run's settings."""
-        entry = self.saved.get(f"recent/{name}")
-        if entry and name != recent_name(self.source):
+        if name != recent_name(self.source) and (entry := self.saved.get(f"recent/{name}")):
             self._open(self.saved.source(entry["source"]), any_run=True)
         self.pending = None
 
     @command
     def choose_graph(self, graph: Graph) -> None:
         """A graph made in Python. It has no files, so it is not stored."""
-        graph = shared(graph)
-        self._switch(Source(), graph, graph)
+        self._switch(Source(), shared(graph), shared(graph))
 
     @command
     def take_files(self, edges: File, labels: File | None) -> None:
@@ -247,9 +243,12 @@ class Workspace:
     def train_if_quick(self) -> None:
         """Start a short run at once. A long one waits for `train`, unless it has been done."""
         with self.lock, suppress(InputError):  # Train is offered instead, and says why not
-            if not self.up_to_date and is_quick(self.graph, self.params):
+            if self.up_to_date:
+                return
+            opening = not self.graph_chosen and self.params == Params()  # also on a slow machine
+            if opening or is_quick(self.graph, self.params):
                 self.train(self.graph)
-            elif not self.up_to_date:
+            else:
                 self.recall_run()
 
     # What pages keep

@@ -7,7 +7,6 @@ under way the front end asks for updates, and each is drawn as the answer to tha
 import base64
 import html
 import secrets
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -168,13 +167,10 @@ class Playground(widgets.VBox):
 
     def wait(self) -> Embedding | None:
         """Block until the run has ended, and return `embedding`. An interrupt stops the run."""
-        job, drawn_at = self._workspace.runs.training, time.monotonic()
+        job = self._workspace.runs.training
         try:
-            while job and not job.done:
-                time.sleep(0.01)
-                if time.monotonic() - drawn_at > TICK:  # a busy kernel hears no request for this
-                    self._draw()
-                    drawn_at = time.monotonic()
+            while job and not job.wait(TICK):
+                self._draw()  # a busy kernel hears no request for this
         except KeyboardInterrupt:
             self.stop()
             raise

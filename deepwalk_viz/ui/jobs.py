@@ -126,8 +126,6 @@ def job_result(key: Key, compute: Callable[[Task], Any], label: str, patience: f
     """
     earlier = find(key)
     job = submit(key, lambda task: [compute(task)], again=bool(earlier and earlier.stopped))
-    deadline = time.monotonic() + (patience if job is not earlier else 0)
-    while not job.done and time.monotonic() < deadline:
-        time.sleep(0.005)
+    job.wait(patience if job is not earlier else 0)
     show(job, label, stoppable=False)
     return job.latest

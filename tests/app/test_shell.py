@@ -8,8 +8,10 @@ from streamlit.testing.v1 import AppTest
 
 from benchmarks.server import listening, running_app
 from benchmarks.visitor import Visitor
+from deepwalk_viz.live.store import Store
 from deepwalk_viz.model import cost
 from deepwalk_viz.params import params_for
+from deepwalk_viz.ui import visits
 
 
 def whole_app():
@@ -49,6 +51,15 @@ def test_the_opening_graph_is_not_a_choice_even_in_a_copied_address():
 
     assert chosen(opened(d="2", g="1")) == [False, False]
     assert chosen(opened(sample="flights", d="2", g="1")) == [True, True]
+
+
+def test_a_folder_that_cannot_be_written_gives_a_notice_and_a_working_page(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    store = Store(tmp_path / "file" / "data")
+    monkeypatch.setattr(visits, "store", lambda: store)
+    app = opened(sample="karate", d="2")
+    assert "Your work cannot be stored" in app.warning[0].value
+    assert app.session_state.workspace.runs.training.wait(120) and not app.run().error
 
 
 def test_visitors_with_the_same_settings_share_a_run_and_others_do_not():

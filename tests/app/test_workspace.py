@@ -1,7 +1,6 @@
 """The workspace against a plain model of what the user asked for."""
 
 import tempfile
-import threading
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -56,9 +55,7 @@ def settle(workspace):
         if kind == "replay":
             workspace.runs.complete()
         if job := workspace.runs.jobs.get(kind):
-            ended = threading.Event()
-            job.listen(lambda job, ended=ended: job.done and ended.set())
-            assert ended.wait(120) and not job.error
+            assert job.wait(120) and not job.error
     return workspace.embedding
 
 

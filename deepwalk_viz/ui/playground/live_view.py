@@ -28,7 +28,9 @@ _colourings: WeakKeyDictionary[Graph, dict[str, colouring.Colouring]] = WeakKeyD
 def pace() -> tuple[float | None, bool]:
     """Seconds between looks at the run (None if it is at rest), and whether it is training."""
     runs = state.workspace().runs
-    if runs.training and not runs.training.done:
+    # Only the last picture is missing: waiting for it here shows it a tick sooner.
+    patience = QUICK_TICK if runs.ended and not runs.queue.crowded else 0
+    if runs.training and not runs.training.wait(patience):
         return jobs.tick(QUICK_TICK), True
     if not runs.complete():
         return None, False
