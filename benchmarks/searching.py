@@ -98,7 +98,7 @@ SEARCHERS = {
 
 
 def run(
-    graphs: tuple[str, ...] = GRAPHS, budgets: tuple = BUDGETS, seeds: int = 3
+    graphs: tuple[str, ...] = GRAPHS, budgets: tuple = BUDGETS, seeds: int = 1
 ) -> Iterator[dict]:
     """A cell has the test Micro-F1 and the training time of the choice, as means over seeds."""
     optuna.logging.set_verbosity(optuna.logging.WARNING)
@@ -116,4 +116,4 @@ def run(
 
 
 if __name__ == "__main__":
-    print_tables(run(seeds=int(sys.argv[1]) if sys.argv[1:] else 3))
+    print_tables(run(seeds=int(sys.argv[1]) if sys.argv[1:] else 1))

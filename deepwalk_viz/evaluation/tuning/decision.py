@@ -96,17 +96,22 @@ def best_settings(
     return Decision(cheapest, best, noise, sentence)
 
 
-def choose(scores: Scores, cost: Callable[[Params], float]) -> tuple[Params, Params, float]:
+def choose(
+    scores: Scores, cost: Callable[[Params], float], errors: int = 2
+) -> tuple[Params, Params, float]:
     """The cheapest setting within noise of the best, the best, and the noise."""
-    best, noise = max(scores, key=lambda setting: scores[setting].mean()), seed_noise(scores)
+    best, noise = (
+        max(scores, key=lambda setting: scores[setting].mean()),
+        seed_noise(scores, errors),
+    )
     enough = scores[best].mean() - np.nan_to_num(noise)
     costs = {setting: cost(setting) for setting in scores if scores[setting].mean() >= enough}
     tied = [setting for setting in costs if costs[setting] <= COST_TIE * min(costs.values())]
     return min(tied, key=lambda setting: (setting.dimensions, costs[setting])), best, noise
 
 
-def seed_noise(scores: Scores) -> float:
-    """Two standard errors of the gap between two good settings' means.
+def seed_noise(scores: Scores, errors: int = 2) -> float:
+    """So many standard errors of the gap between two good settings' means.
 
     Poor settings vary far more from seed to seed, so only the better half has a say.
     """
@@ -115,7 +120,7 @@ def seed_noise(scores: Scores) -> float:
         return np.nan
     leaders = repeated[: min(LEADERS, math.ceil(len(repeated) / 2))]
     variance = np.mean([seeds.var(ddof=1) for seeds in leaders])
-    return 2 * math.sqrt(2 * variance / np.median([len(seeds) for seeds in ranked[:LEADERS]]))
+    return errors * math.sqrt(2 * variance / np.median([len(seeds) for seeds in ranked[:LEADERS]]))
 
 
 def what_matters(trials: pd.DataFrame, base: Params, metric: str) -> str:

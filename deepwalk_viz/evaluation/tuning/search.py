@@ -288,7 +288,8 @@ def _choose(graph: Graph, seeds: dict[Params, dict[int, float]]) -> tuple[Params
     if sure := [seeds.mean() for seeds in scores.values() if len(seeds) > 1]:
         high = max(sure) + seed_noise({s: v for s, v in scores.items() if len(v) > 1})
         scores = {s: values for s, values in scores.items() if len(values) > 1 or values[0] > high}
-    return choose(scores, lambda setting: estimate(graph, setting).seconds)
+    # One standard error, not two: with so many cheap candidates, the choice lands on the margin.
+    return choose(scores, lambda setting: estimate(graph, setting).seconds, errors=1)
 
 
 def _setting(base: Params, row: Row) -> Params:
