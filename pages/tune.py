@@ -39,6 +39,7 @@ from deepwalk_viz.ui import controls, jobs, state
 from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.tune import history, sweeps
 from deepwalk_viz.ui.tune.sweeps import Form, Grid, Sweep, clickable
+from deepwalk_viz.ui.visits import queue
 from deepwalk_viz.ui.widgets import open_tab, press
 from deepwalk_viz.views import sweep_figures as figures
 from deepwalk_viz.views.wording import duration
@@ -57,7 +58,8 @@ def overview() -> None:
     quick = sum(seconds <= FIRST_LOOK_SECONDS for seconds in spent)
     first = replace(whole, trials=whole.trials[: max(quick, FIRST_LOOK_TRIALS)])
     shown = whole if whole.job else first
-    if shown.job is None and quick >= FIRST_LOOK_TRIALS:
+    has_room = not queue.crowded or first.seconds <= jobs.UNASKED_SECONDS
+    if shown.job is None and quick >= FIRST_LOOK_TRIALS and has_room:
         first.start()
     if (job := shown.job) is None:
         st.info(

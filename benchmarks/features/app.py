@@ -65,4 +65,5 @@ def tour(visitor: Visitor, sample: str) -> Cells:
     yield "Evaluate: scores and baselines", measure(partial(go, "evaluate"))
     yield "Evaluate: by class", measure(tab("By class"))
     yield "Evaluate: predictions", measure(tab("Predictions"))
-    yield "Tune: a sweep of six trials", measure(partial(go, "tune"), sweep)
+    yield "Tune: what matters", measure(partial(go, "tune"))
+    yield "Tune: a sweep of six trials", measure(tab("Sweep"), sweep)

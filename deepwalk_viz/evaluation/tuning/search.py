@@ -7,7 +7,6 @@ import time
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
 from numbers import Real
 from statistics import fmean
 from typing import Any, NamedTuple, Unpack
@@ -39,7 +38,6 @@ from deepwalk_viz.evaluation.tuning.trials import (
 )
 from deepwalk_viz.evaluation.verdict import WORDS, compare
 from deepwalk_viz.graph import Graph, check_graph
-from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.params import PARAMETERS, Params, Settings, params_for, takes_settings
 from deepwalk_viz.progress import progress_bar
 
@@ -191,7 +189,7 @@ class Search:
             if name not in held
         }
         self._graph, self._base = graph, replace(current, seed=0, workers=1)
-        self._seconds = cache(lambda setting: trial_seconds(graph, setting, REPEATS))
+        self._seconds = lambda setting: trial_seconds(graph, setting, REPEATS)
         self._seeds: dict[Params, dict[int, float]] = {}
         self.converged = False
 
@@ -289,7 +287,7 @@ def _choose(graph: Graph, seeds: dict[Params, dict[int, float]]) -> tuple[Params
         high = max(sure) + seed_noise({s: v for s, v in scores.items() if len(v) > 1})
         scores = {s: values for s, values in scores.items() if len(values) > 1 or values[0] > high}
     # One standard error, not two: with so many cheap candidates, the choice lands on the margin.
-    return choose(scores, lambda setting: estimate(graph, setting).seconds, errors=1)
+    return choose(scores, lambda setting: trial_seconds(graph, setting, 0), errors=1)
 
 
 def _setting(base: Params, row: Row) -> Params:

@@ -21,7 +21,6 @@ from deepwalk_viz.evaluation.tuning.trials import (
     trial_seconds,
 )
 from deepwalk_viz.graph import Graph, check_graph
-from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.params import (
     PARAMETERS,
     Params,
@@ -143,7 +142,7 @@ def plan_overview(graph: Graph, base: Params, seeds: int = 3) -> list[Params]:
 
     def cost(trial: Params) -> float:
         early = trial.seed == base.seed or trial == first.with_next_seed()
-        return estimate(graph, trial).seconds * (1 if early else 8)
+        return trial_seconds(graph, trial, 0) * (1 if early else 8)
 
     return list(dict.fromkeys([first, *sorted(extremes, key=cost), *sorted(rest, key=cost)]))
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 from scipy import sparse
 
 from deepwalk_viz.cores import ShouldStop, Stopped, cores, raise_if
@@ -79,6 +79,8 @@ def make_protocol(graph: Graph, fractions: Any = None, repeats: int = 3) -> Prot
     return Protocol(check_fractions(fractions, graph), repeats)
 
 
+# A page asks again at each redraw, and on a directed graph an estimate samples walks.
+@cached(LRUCache(20_000), lambda graph, *rest: (graph.digest, *rest), _lock)
 def trial_seconds(graph: Graph, params: Params, splits: int) -> float:
     """Roughly how long one core takes to train a trial and score it on so many splits."""
     scoring = method_cost("deepwalk", graph, params, 1).seconds if can_score(graph.labels) else 0
