@@ -139,5 +139,6 @@ name, tab = open_tab(list(SECTIONS))
 with tab:
     embedding = state.require_run()
     stopped = f", stopped at {embedding.progress:.0%}" * (embedding.progress < 1)
-    trained_with.caption(f"Trained with {embedding.params}{stopped}")
+    grown, params = ", grown since" * (embedding.newcomers is not None), embedding.params
+    trained_with.caption(f"Trained with {params}{stopped}{grown}", help=f"This is {params.method}.")
     SECTIONS[name](embedding)

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -7,9 +8,10 @@ import pytest
 from playwright.sync_api import expect
 
 import deepwalk_viz as dw
+from benchmarks.graphs import power_law_graph
 from deepwalk_viz.evaluation.predictions import confident_mistakes, predict
 from deepwalk_viz.explore.comparison import compare
-from deepwalk_viz.explore.surroundings import shared_windows
+from deepwalk_viz.explore.surroundings import shared_windows, surroundings
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +75,8 @@ def open_saved(page, app_url, run, path):
     page.get_by_role("link", name="Explore", exact=True).click()
 
 
-def test_a_mistake_leads_to_the_librarys_account_of_the_node(page, app_url, karate):
+def test_a_mistake_leads_to_the_librarys_account_of_the_node(slow_page, app_url, karate):
+    page = slow_page
     row = confident_mistakes(karate, predict(karate))[0]
     page.goto(f"{app_url}/explore?sample=karate")
     page.get_by_role("table", name="Mistakes").get_by_role("button").first.click()
@@ -88,6 +91,12 @@ def test_a_mistake_leads_to_the_librarys_account_of_the_node(page, app_url, kara
 
     column(page, "Nearest vectors", 1).first.click()
     expect(page.get_by_role("heading", name=f"Node {nearest[0]}", exact=True)).to_be_visible()
+    around = surroundings(karate, int(nearest[0]))
+    dots = page.locator(".st-key-side .scatterlayer .trace:last-child .point")
+    expect(dots).to_have_count(len(around.drawn))
+    place = np.flatnonzero(around.drawn != around.row)[0]
+    dots.nth(place).click(force=True)
+    expect(page.locator(".dw-scatter")).to_have_attribute("data-chosen", str(around.drawn[place]))
     find(page, "nobody")
     expect(page.get_by_text("No node has that")).to_be_visible()
     find(page, "33")
@@ -221,7 +230,8 @@ def test_explore_opens_on_the_playgrounds_picture(page, app_url):
     )
 
 
-def test_compare_with_another_seed_and_with_a_saved_part(page, app_url, karate, tmp_path):
+def test_compare_with_another_seed_and_with_a_saved_part(slow_page, app_url, karate, tmp_path):
+    page = slow_page
     page.goto(f"{app_url}/explore?sample=karate&tab=Compare+runs")
     overlap = compare(karate, dw.embed(karate.graph, seed=1)).overlap
     expect(page.get_by_text(f"{overlap:.0%} of a node's 8 nearest")).to_be_visible()
@@ -280,6 +290,18 @@ def test_a_doubt_about_new_edges_is_answered_with_one_click(page, app_url, tmp_p
     expect(page.get_by_text("2 newcomers placed")).to_be_visible()
     button(page, "Merge them").click()
     expect(page.get_by_text("1 node and 2 edges were added")).to_be_visible()
+
+
+def test_a_large_graph_is_drawn_and_searched_whole_on_request(slow_page, app_url, tmp_path):
+    page, graph = slow_page, replace(power_law_graph(21_000, 30_000), labels=None)
+    embedding = dw.embed(graph, dimensions=2, walks_per_node=1, walk_length=2)
+    open_saved(page, app_url, embedding, tmp_path / "large.npz")
+    expect(page.locator(".dw-scatter")).to_have_attribute("data-points", "12000")
+    page.get_by_text("Draw 21,000 nodes").click()
+    button(page, "Make the table").click()
+    expect(page.locator(".dw-scatter")).to_have_attribute("data-points", "21000")
+    expect(button(page, "Make the table")).to_have_count(0)
+    assert downloaded(page, "10 for each node").id.value_counts().tolist() == [10] * 21_000
 
 
 def several_labels():
