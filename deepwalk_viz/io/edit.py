@@ -105,12 +105,13 @@ def _read_extra(graph: Graph, source: Any, options: Options) -> tuple[Graph, boo
         source = BytesIO(data.encode() if isinstance(data := source.read(), str) else data)
     elif isinstance(source, Iterator) and not hasattr(source, "read"):
         source = list(source)
+    is_frame = isinstance(source, pd.DataFrame)
     try:
         found = read_records(source, options)[0]
         preview = found.report.columns, *found.report.preview
-        usual = _usual_layout(graph, preview, bool(found.report.doubts))
+        usual = _usual_layout(graph, preview, bool(found.report.doubts), is_frame)
     except InputError as error:
-        if not (usual := _usual_layout(graph, error.preview, True)):
+        if not (usual := _usual_layout(graph, error.preview, True, is_frame)):
             raise
     if usual:
         found = read_records(source, options.otherwise(**usual))[0]
@@ -121,7 +122,7 @@ def _read_extra(graph: Graph, source: Any, options: Options) -> tuple[Graph, boo
     return build_graph(found, options), found.weights is not None
 
 
-def _usual_layout(graph: Graph, preview: tuple, is_open: bool) -> dict[str, Any]:
+def _usual_layout(graph: Graph, preview: tuple, is_open: bool, is_frame: bool) -> dict[str, Any]:
     """A few lines say little of their layout, so the graph's own edge list settles what it can."""
     old = graph.report
     if len(preview) < 2 or old.format != GRAPH_FORMATS["edges"] or not old.source_column:
@@ -129,7 +130,7 @@ def _usual_layout(graph: Graph, preview: tuple, is_open: bool) -> dict[str, Any]
     names = old.columns if old.header and old.columns == preview[1] else preview[0]
     numbered = [f"column {n + 1}" for n in range(len(old.columns))]
     headed = not all(name.startswith("column ") for name in names[:2])
-    has_header = headed and (names == old.columns or (graph.index.get_indexer(names) < 0).all())
+    has_header = headed and (is_frame or names == old.columns or not graph.index.isin(names).any())
     usual: dict[str, Any] = {"format": "edges", "header": has_header}
     if len(names) == len(old.columns) and (names == old.columns or not has_header):
         called = dict(zip(old.columns, names if has_header else numbered, strict=True))

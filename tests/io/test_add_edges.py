@@ -1,5 +1,6 @@
 """Adding edges agrees with reading both files together."""
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -42,6 +43,7 @@ def test_new_rows_have_the_columns_of_the_old(edges_of):
     assert edges_of(dw.add_edges(graph, "3,r,s,9\n")) == {"p-q": 1, "q-r": 1, "r-s": 1}
     numbers = dw.read_graph("1 2 5\n2 3 5\n3 1 5\n")
     assert edges_of(dw.add_edges(numbers, "1 4 2\n2 4\n4 3 1\n"))["1-4"] == 2
+    assert dw.add_edges(numbers, pd.DataFrame([[1, 4, 2]])).edge_count == 4
     assert not dw.add_edges(numbers, [(7, 1), (8, 2), (9, 3), (10, 11)]).report.doubts
 
 

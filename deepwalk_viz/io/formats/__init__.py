@@ -38,6 +38,7 @@ _REFUSED = {
     "XML, but neither GraphML nor GEXF": r"\A.*\n\s*<(\?xml|!doctype|graph )",
     "DOT": r"\A(dot|gv)$|^[ \t]*(strict )?(di)?graph\b[^\n,{]*\s*\{",
     "UCINET's DL": r"\Adl$|\A.*\s*^dl[\s,]+(n[rmc]?\s*=|n \d|format)",
+    "Mermaid": r"^(graph|flowchart) (TD|TB|LR|RL|BT)\b",
     "VNA": r"^\*(node|tie) data",
     "GDF": r"^nodedef>",
     "DIMACS": r"^p (edge|sp|col|max|min|tw) \d+ \d+",

@@ -33,7 +33,7 @@ def is_metis(table: Table, so_named: bool) -> bool:
     cells = nodes * per_node + 2 * edges * (1 + flags % 10)
     fits = len(table) - 1 <= nodes and table.widths[1:].sum() == cells
     uneven = table.widths[1:].min() < table.width or table.width > 3
-    return bool(fits and (so_named or (uneven and table.lines[-1] >= nodes)))
+    return bool(fits and (so_named or uneven or (len(table) > nodes and "0" not in table.texts)))
 
 
 def read_matrix_market(text: str, options: Options) -> Records:
@@ -71,8 +71,8 @@ def read_matrix_market(text: str, options: Options) -> Records:
 
 
 def read_pajek(text: str, options: Options) -> Records:
-    if ": " in text or ":\t" in text:  # "2: 7 8" is an edge of relation 2
-        text = re.sub(r"(?m)^[ \t]*\d+:[ \t]", "", text)
+    if ":" in text:  # "2: 7 8" is an edge of relation 2
+        text = re.sub(r"(?m)^[ \t]*\d+:", "", text)
     table = table_from_text(text, " ")
     marks = np.flatnonzero(np.asarray(table.texts.str.startswith("*"))[table.codes(0)])
     report = Report(format=GRAPH_FORMATS["pajek"], skipped=table.skipped)

@@ -22,8 +22,8 @@ _ENDS = _SURE_ENDS + [
 ]
 # Each line has the words for one kind of node.
 _KINDS = """user person people actor author character member employee manager friend student
-    customer client buyer seller patient player owner reader viewer visitor account boss colleague
-    ;gene protein interactor tf;item product sku article asin stock;movie film;book isbn;song track
+    customer client buyer seller patient player owner reader viewer visitor account boss uid
+    ;gene protein interactor tf;item product sku asin stock iid;movie film;book isbn;song track
     ;artist band;paper publication;page url site;word term;document doc;tag hashtag keyword;disease
     ;drug compound;pathway;order basket invoice transaction;session;event meeting;course;project
     ;company firm organisation organization;team club group;store shop business restaurant venue
@@ -101,10 +101,10 @@ def named_sides(one: str, other: str) -> tuple[tuple[str, str] | None, bool]:
     first, second = (set(side.split()) for side in sides)
     # A payer, a mentor and a trainee are people too.
     people = [_KIND_OF.get(s, s[-2:]) in (0, "er", "or", "ee") for s in sides]
-    if all(people) or first & second or (first | second) & _ROLE_WORDS:
+    if first & second or (first | second) & _ROLE_WORDS:
         return None, True
-    if named_ends([one, other]):
-        return None, False  # "source" and "target" say nothing of kinds
+    if all(people) or named_ends([one, other]):  # which leaves it to the numbers
+        return None, False
     are_ids = all(words(name)[-1:] == ["id"] for name in (one, other))
     return (sides if all(sides) and (are_ids or kinds != (None, None)) else None), False
 

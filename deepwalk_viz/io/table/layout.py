@@ -8,9 +8,9 @@ import numpy as np
 from deepwalk_viz.errors import Doubt, InputError
 from deepwalk_viz.io.build import Records
 from deepwalk_viz.io.options import GRAPH_FORMATS, Options, format_hint
-from deepwalk_viz.io.table import lists
+from deepwalk_viz.io.table import header, lists
 from deepwalk_viz.io.table.cells import Table
-from deepwalk_viz.io.table.header import find_header, is_named, named_ends, without_titles
+from deepwalk_viz.io.table.header import named_ends
 from deepwalk_viz.io.table.matrix import is_matrix, matrix_parts, read_matrix
 from deepwalk_viz.io.table.numbers import is_number
 from deepwalk_viz.io.table.roles import konect_banner
@@ -23,9 +23,8 @@ def read_table(table: Table, options: Options) -> Records:
         raise InputError("It is empty: no row holds an edge.")
     format = options.format
     if format in ("adjacency_list", "sif", "sequences"):
-        named = options.header is None and format == "sif" and named_ends(table.sample[0]) == (0, 2)
-        if not table.header and (options.header or named):
-            table = table.with_header() if options.header else find_header(table, None)[0]
+        named = format == "sif" and options.header is None and _heads_sif(table)
+        table = table.with_header() if (options.header or named) and not table.header else table
         is_walks = format == "sequences"
         return lists.read_sequences(table) if is_walks else lists.read_neighbours(table, format)
     if format not in (None, "edges", "edge_index", "matrix", "two_mode_matrix"):
@@ -34,7 +33,7 @@ def read_table(table: Table, options: Options) -> Records:
     is_open = not format and told == (None, None) and not isinstance(options.weight_column, str)
     if is_open:
         _refuse_prose(table)
-    body = without_titles(table)
+    body = header.without_titles(table)
     is_open = is_open and body.width > 2 and not konect_banner(body)
     if format == "edge_index" or (is_open and _is_edge_index(body)):
         return lists.read_edge_index(body, options)
@@ -42,7 +41,7 @@ def read_table(table: Table, options: Options) -> Records:
         entries, has_names = matrix_parts(body, options.header)
         if format or is_matrix(entries, has_names):
             return read_matrix(entries, has_names, options)
-    body, doubts = find_header(body, options.header)
+    body, doubts = header.find_header(body, options.header)
     format, on_layout = _list_layout(body) if is_open else ("edges", [])
     if format == "edges":
         records = lists.read_edges(body, options)
@@ -51,6 +50,13 @@ def read_table(table: Table, options: Options) -> Records:
     else:  # among names, a lone word on top is a node without neighbours, not a title
         records, doubts = lists.read_neighbours(table, format), []
     return replace(records, report=records.report.noting(*doubts, *on_layout))
+
+
+def _heads_sif(table: Table) -> bool:
+    """Whether the first row says "interaction" or the like where no other row does."""
+    first, *below = table.top(1) or [""]
+    spoken = named_ends(table.sample[0], sure=True) or header.FACT_WORDS & {*header.words(first)}
+    return bool(spoken) and first not in below
 
 
 def _refuse_prose(table: Table) -> None:
@@ -72,7 +78,7 @@ def _is_edge_index(table: Table) -> bool:
     """Two long rows may be the sources and the targets, below pandas' 0, 1, 2 or not."""
     top = [cell for cell in table.sample[0] if cell]
     counted = len(table) == 3 and top == list(map(str, range(len(top))))
-    if len(table) - counted != 2 or is_named(table) or table.widths[-2:].min() < table.width:
+    if len(table) - counted != 2 or header.is_named(table) or table.widths[-2:].min() < table.width:
         return False
     one, other = table.sample[-2:]
     if table.width < 4 + ({*one[:2], *other[:2]}.isdisjoint(one[2:] + other[2:]) and not counted):

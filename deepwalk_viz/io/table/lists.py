@@ -12,9 +12,11 @@ from deepwalk_viz.io.options import DELIMITERS, GRAPH_FORMATS, Options, format_h
 from deepwalk_viz.io.table import roles
 from deepwalk_viz.io.table.cells import BLANK, Table, overlap, tally
 from deepwalk_viz.io.table.header import named_ends, stem
-from deepwalk_viz.io.table.numbers import MISSING, is_number, with_whole_numbers
+from deepwalk_viz.io.table.numbers import MISSING, is_date, is_number, with_whole_numbers
 from deepwalk_viz.io.table.roles import Ends, konect_banner
 from deepwalk_viz.report import Report
+
+_NO_ID = [*MISSING, "?", "-", "unknown", "Unknown"]
 
 
 def table_report(table: Table, format: str) -> Report:
@@ -43,6 +45,9 @@ def read_edges(table: Table, options: Options) -> Records:
         raise table.question("No row has two nodes. Choose other columns for the ends.")
     if torn.any():
         dropped = tally("for lack of a second node", table.lines[torn])
+        if 3 * torn.sum() > len(table) and not (table.header or options.format):
+            question = f"Many rows were dropped: {dropped}. Is it a list of edges?"
+            remarks.append(Doubt(question, format_hint("edges", "adjacency_list")))
         report, table = replace(report, dropped=(dropped,)), table.take(~torn)
     weight = roles.find_weight(table, options, ends, remarks)
     weights = None if weight is None else roles.weights_in(table, weight, remarks)
@@ -163,7 +168,7 @@ def _check_shape(table: Table) -> None:
             f"Its heading promises {int(promised[1]):,} edges but {len(table):,} follow, so it "
             "seems cut short. Download it again, or delete that line to read what is there."
         )
-    if "interaction" in table.names and not named_ends(table.names):
+    if "interaction" in " ".join(table.names[:100]) and not named_ends(table.names):
         for cell in (cell for cell in table.sample[0] if re.fullmatch(r".+ \(.+\) .+", cell)):
             raise table.question(
                 f"It is a Cytoscape edge table, with both ends in one cell: {cell!r}. Export the "
@@ -185,7 +190,7 @@ def _check_shape(table: Table) -> None:
 
 def _missing_ids(table: Table, ends: Ends, options: Options, remarks: list[str]) -> np.ndarray:
     """Which texts stand for no node. NA may be Namibia, or it may join strangers through a hub."""
-    missing, suspect = np.arange(len(table.texts)) == BLANK, table.texts.isin(MISSING)
+    missing, suspect = np.arange(len(table.texts)) == BLANK, table.texts.isin(_NO_ID)
     if not suspect.any() or options.spelling == "exact":
         return missing
     uses = np.sort([table.uses(end) for end in ends], axis=0)
@@ -222,7 +227,7 @@ def _check_typed_ids(table: Table, ends: Ends) -> None:
 
 def _doubt_of_edges(table: Table, ends: Ends) -> list[str]:
     """Any two columns read as edges, also those of a label sheet or a list of things to do."""
-    if len(table) < 4 or named_ends(table.header or ()):
+    if len(table) < 3 or named_ends(table.header or (), sure=True):
         return []
     sources, targets = map(table.uses, ends)
     name, few = table.names[ends[1]], int(np.count_nonzero(targets))
@@ -230,6 +235,10 @@ def _doubt_of_edges(table: Table, ends: Ends) -> list[str]:
     members = [part.strip("'\"") for cell in parts if len(cell) > 1 for part in cell]
     if members and pd.Index(members).isin(table.texts[sources > 0]).mean() > 0.5:
         fault = f"Cells of {name!r} seem to list several nodes, but each was read as one."
+    elif any(map(_are_amounts, map(table.top, ends))) and overlap(sources, targets) < 0.5:
+        fault = "One of its columns holds dates or amounts, which were read as nodes."
+    elif len(table) < 4 or named_ends(table.header or ()):
+        return []
     elif (sources + targets).max() == 1:
         fault = "No two edges share a node, so walks have nowhere to go."
     elif np.count_nonzero(sources) >= max(20, 0.95 * len(table), 5 * few) and not sources @ targets:
@@ -240,6 +249,11 @@ def _doubt_of_edges(table: Table, ends: Ends) -> list[str]:
     else:
         return []
     return [Doubt(f"{fault} Is it the right file or sheet?", format_hint("edges"))]
+
+
+def _are_amounts(cells: list[str]) -> bool:
+    fractions = all(map(is_number, cells)) and any(map(roles.FRACTION.fullmatch, cells))
+    return fractions or all(map(is_date, cells))
 
 
 def _declared_direction(table: Table) -> tuple[bool | None, np.ndarray | bool]:

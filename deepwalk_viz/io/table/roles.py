@@ -25,7 +25,7 @@ Sides = tuple[str, str]
 _COUNTER = re.compile(r"(edge |link )?(id|index|row|no)|unnamed 0|column 1")
 _END_KEYWORDS = ("source_column", "target_column")
 _NO_NODE = re.compile(r"(?i)[\W_]+|true|false|(un)?directed")
-_FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
+FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
 
 
 def konect_banner(table: Table) -> str:
@@ -84,7 +84,7 @@ def _node_columns(table: Table) -> list[int]:
         cells = table.top(column)
         if 2 * len(cells) < len(table.sample) or column == weight or header.FACT_WORDS & {*name}:
             continue
-        if all(map(is_number, cells)) and any(map(_FRACTION.fullmatch, cells)):
+        if all(map(is_number, cells)) and any(map(FRACTION.fullmatch, cells)):
             amounts += column < 2
         elif not all(is_date(cell) or _NO_NODE.fullmatch(cell) for cell in cells):
             columns.append(column)
