@@ -2,6 +2,9 @@ from . import charts as charts
 from .api import embed as embed
 from .api import load_embedding as load_embedding
 from .api import train as train
+from .edit import add_edges as add_edges
+from .edit import label_by as label_by
+from .edit import largest_component as largest_component
 from .embedding import Embedding as Embedding
 from .errors import InputError as InputError
 from .errors import ReadingWarning as ReadingWarning
@@ -24,9 +27,6 @@ from .explore.transformer import DeepWalk as DeepWalk
 from .graph import Graph as Graph
 from .io.convert import from_adjacency as from_adjacency
 from .io.convert import from_networkx as from_networkx
-from .io.edit import add_edges as add_edges
-from .io.edit import largest_component as largest_component
-from .io.labels import label_by as label_by
 from .io.read import read_graph as read_graph
 from .io.samples import load_sample as load_sample
 from .model.walks import sample_walks as sample_walks

@@ -12,7 +12,6 @@ GRAPH_FORMATS = {
     "adjacency_list": "an adjacency list",
     "matrix": "an adjacency matrix",
     "two_mode_matrix": "a two-mode matrix",
-    "edge_index": "a row of sources and a row of targets",
     "sif": "Cytoscape SIF",
     "sequences": "sequences, one a line",
     "matrix_market": "Matrix Market",

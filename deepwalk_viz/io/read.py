@@ -3,12 +3,9 @@
 1. `unpack` opens the source into files and sheets, and `members` chooses among them.
 2. `formats` reads a format that declares itself; `table` finds the roles of a table's cells.
 3. `build` turns those records into a graph and its report, and `labels` adds the classes.
-
-Where only one reading fits, it is taken. Where one is much the likelier, it is taken with a doubt
-in the report. Otherwise an InputError asks.
 """
 
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import asdict, replace
 from io import BytesIO
 from os import PathLike
@@ -23,13 +20,12 @@ from deepwalk_viz.graph import Graph
 from deepwalk_viz.io import members, saved_run
 from deepwalk_viz.io.build import Records, build_graph
 from deepwalk_viz.io.formats import read_member
-from deepwalk_viz.io.formats.node_link import Network
-from deepwalk_viz.io.options import Options, format_hint
-from deepwalk_viz.io.table.cells import as_text, table_from_frame, table_from_lists
+from deepwalk_viz.io.options import GRAPH_FORMATS, Options, format_hint
+from deepwalk_viz.io.table.cells import table_from_frame, table_from_lists
 from deepwalk_viz.io.table.header import named_ends
 from deepwalk_viz.io.table.layout import read_table
 from deepwalk_viz.io.table.numbers import is_number
-from deepwalk_viz.io.unpack import PASTED, Member, name_of, naming, open_members
+from deepwalk_viz.io.unpack import PASTED, Member, bytes_of, name_of, naming, open_members
 
 
 def read_graph(
@@ -65,29 +61,22 @@ def read_graph(
         of nodes with ``format="sequences"``.
     labels : path, file, str, DataFrame, Series or dict, optional
         The nodes' ids and classes, and any other attributes.
-    label_column : str or False, optional
-        The column or attribute with the classes; False for none.
+    label_column, weight_column : str or False, optional
+        The column or attribute with the classes, and with the weights; False for none.
     directed : bool, default False
         Walk edges only from source to target.
     two_mode : bool, optional
         Whether the two end columns are different kinds of node, so that user 7 is not film 7.
-    format : str, optional
-        Such as "edges", "adjacency_list", "matrix", "sequences", "graphml" or "pajek".
-    header : bool, optional
-        Whether the first row names the columns.
-    delimiter, encoding : str, optional
-        A delimiter of " " means any run of spaces and tabs.
+    format, label_format, delimiter, encoding : str, optional
+        How the files are laid out, such as "edges", "matrix" or "graphml"; "table"; ";"; "cp1250".
+    header, split_labels : bool, optional
+        Whether the first row names the columns, and whether "a, b" is several classes.
     source_column, target_column : str, optional
         An edge's ends. Columns without a name are "column 1", "column 2" and so on.
-    weight_column : str or False, optional
-        The weights; False for none.
     member, label_member : str, optional
         The file in an archive, the sheet or the variable with the edges, and with the labels.
-    label_format : {"table", "node_per_line", "class_per_line"}, optional
     label_side : str, optional
         The side of a two-mode graph that the labels are about.
-    split_labels : bool, optional
-        Whether a cell such as "a, b" holds several classes.
     spelling : {"classes", "ids", "exact"}, optional
         Where letter case, spare spaces and placeholders such as "n/a" are tidied.
 
@@ -144,28 +133,24 @@ def read_records(source: Any, options: Options) -> tuple[Records | Graph, list[M
 
 def _listed_records(source: Any, options: Options) -> Records:
     """Pairs, triples, an array of edges, or sequences."""
-    format, header = options.format, options.header
     if getattr(source, "ndim", 1) == 2:
         array = np.asarray(source)
-        if format == "edge_index" or (not format and len(array) == 2 and array.shape[1] > 3):
-            array, format = array.T, "edges"
-        table = replace(table_from_frame(pd.DataFrame(array)), header=None)
-        return read_table(table, replace(options, format=format, header=bool(header)))
+        is_turned = len(array) == 2 and array.shape[1] > 3 and not options.format
+        table = table_from_frame(pd.DataFrame(array.T if is_turned else array))
+        return read_table(replace(table, header=None), options.otherwise(header=False))
     rows = list(source)
     if not all(isinstance(row, Sized) and not isinstance(row, str | Mapping) for row in rows):
         raise InputError("Each item must be a pair of nodes, or a list of them.")
-    if rows and all(len(row) == 3 and isinstance([*row][2], Mapping) for row in rows):
-        sources, targets = ([as_text(row[end]) for row in rows] for end in (0, 1))
-        network = Network([], [], sources, targets, [row[2] for row in rows])
-        return network.records("edges", None, options.weight_column)
+    if any(isinstance(cell, Mapping) for row in rows[:1] for cell in row):
+        raise InputError("Edges with attributes are read by from_networkx.")
     table, doubts = table_from_lists(rows), []
-    header = bool(len(table) and named_ends(table.row(0), True)) if header is None else header
-    are_edges = table.width < 4 and all(map(is_number, table.top(2)[header:]))
-    if not (format or header or (are_edges and len(set(map(len, rows))) < 2)):
+    header = bool(len(table) and named_ends(table.row(0), sure=True))
+    are_edges = table.width < 4 and len({*map(len, rows)}) < 2 and all(map(is_number, table.top(2)))
+    if not (options.format or options.header or header or are_edges):
         question = "Its items are not all pairs, so they were read as sequences. Is that right?"
         doubts.append(Doubt(question, format_hint("sequences", "edges", "adjacency_list")))
-    format = format or ("sequences" if doubts else "edges")
-    records = read_table(table, replace(options, header=header, format=format))
+    options = options.otherwise(header=header, format="sequences" if doubts else "edges")
+    records = read_table(table, options)
     return replace(records, report=records.report.noting(*doubts))
 
 
@@ -173,3 +158,43 @@ def _file_name(source: Any) -> str | bool:
     """Without its folders, as a saved run may be passed on. False for what is not a file."""
     is_file = isinstance(source, str | PathLike) or hasattr(source, "read")
     return is_file and name_of(source) != PASTED and name_of(source)
+
+
+def read_more(graph: Graph, source: Any, options: Options) -> tuple[Graph, bool]:
+    """The new edges as a graph of their own, and whether they came with weights."""
+    if hasattr(source, "read"):  # it is read twice
+        source = source if hasattr(source, "getvalue") else BytesIO(bytes_of(source))
+    elif isinstance(source, Iterator):
+        source = list(source)
+    is_frame = isinstance(source, pd.DataFrame)
+    try:
+        found = read_records(source, options)[0]
+        preview = found.report.columns, *found.report.preview
+        usual = _usual_layout(graph, preview, bool(found.report.doubts), is_frame)
+    except InputError as error:
+        if not (usual := _usual_layout(graph, error.preview, True, is_frame)):
+            raise
+    if usual:
+        found = read_records(source, options.otherwise(**usual))[0]
+    if isinstance(found, Graph):
+        return found, found.weighted
+    if found.weights is None and graph.report.weighted:  # so that repeats add up
+        return build_graph(replace(found, weights=np.ones(len(found.sources))), options), False
+    return build_graph(found, options), found.weights is not None
+
+
+def _usual_layout(graph: Graph, preview: tuple, is_open: bool, is_frame: bool) -> dict[str, Any]:
+    """A few lines say little of their layout, so the graph's own edge list settles what it can."""
+    old = graph.report
+    if len(preview) < 2 or old.format != GRAPH_FORMATS["edges"] or not old.source_column:
+        return {}
+    names = old.columns if old.header and old.columns == preview[1] else preview[0]
+    numbered = [f"column {n + 1}" for n in range(len(old.columns))]
+    headed = not all(name.startswith("column ") for name in names[:2])
+    has_header = headed and (is_frame or names == old.columns or not graph.index.isin(names).any())
+    usual: dict[str, Any] = {"format": "edges", "header": has_header}
+    if len(names) == len(old.columns) and (names == old.columns or not has_header):
+        called = dict(zip(old.columns, names if has_header else numbered, strict=True))
+        roles = ("source_column", "target_column", "weight_column")
+        return usual | {role: called.get(getattr(old, role), False) for role in roles}
+    return usual if not has_header and (headed or is_open) else {}

@@ -25,6 +25,7 @@ from deepwalk_viz.report import LabelReport, Report, Tally
 
 VERSION = 2  # version 1 lacks p, q, learning_rate and smoothing; it ran at their defaults
 _DESCRIPTION = "deepwalk_viz"
+_OF_NODES = ("names", "sides", "unprefixed")  # each None, or a text for each node
 
 
 def save_run(embedding: Embedding, destination: str | os.PathLike[str] | IO[bytes]) -> None:
@@ -38,30 +39,21 @@ def save_run(embedding: Embedding, destination: str | os.PathLike[str] | IO[byte
         "walks_done": int(embedding.walks_done),
         "walks_total": int(embedding.walks_total),
         "seconds": float(embedding.seconds),
-        "title": graph.title,
+        **{name: getattr(graph, name) for name in ("title", "nodes", "report", *_OF_NODES)},
         "directed": bool(graph.directed),
-        "nodes": graph.nodes,
-        "names": graph.names,
         "classes": graph.labels and graph.labels.classes,
         "attributes": None if facts is None else facts.to_dict("list"),
-        "attribute_types": None if facts is None else [str(kind) for kind in facts.dtypes],
-        "report": graph.report,
-        "hints": [doubt.hint for doubt in graph.report.doubts],
-        "doubts": [doubt.message for doubt in graph.report.doubts],
-        "sides": graph.sides,
-        "unprefixed": graph.unprefixed,
+        "attribute_types": {} if facts is None else facts.dtypes.astype(str).to_dict(),
+        "doubts": [(doubt.message, doubt.hint) for doubt in graph.report.doubts],
     }
     arrays: dict[str, Any] = {
         _DESCRIPTION: np.frombuffer(json.dumps(description, default=_plain).encode(), np.uint8),
         "vectors": embedding.vectors,
         "trained": embedding.trained,
-        "adjacency_data": graph.adjacency.data,
-        "adjacency_indices": graph.adjacency.indices,
-        "adjacency_indptr": graph.adjacency.indptr,
+        **{f"adjacency_{n}": getattr(graph.adjacency, n) for n in ("data", "indices", "indptr")},
     }
     if graph.labels:
-        matrix = graph.labels.matrix
-        arrays |= {"labels_indices": matrix.indices, "labels_indptr": matrix.indptr}
+        arrays |= {f"labels_{n}": getattr(graph.labels.matrix, n) for n in ("indices", "indptr")}
     if graph.sequences is not None:
         arrays["sequences"] = graph.sequences
     arrays |= {f"trainer_{name}": array for name, array in embedding.trainer_state.items()}
@@ -75,9 +67,7 @@ def _plain(value: object) -> object:
 
 def holds_run(data: bytes) -> bool:
     """Whether this is a saved run. Its first member says so, even if the rest is cut off."""
-    return data.startswith(b"PK\x03\x04") and data[30:100].startswith(
-        _DESCRIPTION.encode() + b".npy"
-    )
+    return data[:4] == b"PK\x03\x04" and data[30:100].startswith(f"{_DESCRIPTION}.npy".encode())
 
 
 def load_run(source: Any) -> Embedding:
@@ -97,11 +87,8 @@ def load_run(source: Any) -> Embedding:
             check_limit(growth, "bytes when unpacked")
             if f"{_DESCRIPTION}.npy" not in archive.namelist():
                 raise InputError("It is not a saved run. If it holds a graph, use read_graph.")
-            arrays = {
-                name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
-                for name in archive.namelist()
-            }
-            return _run(json.loads(arrays[_DESCRIPTION].tobytes()), arrays)
+            arrays = {n[:-4]: np.lib.format.read_array(archive.open(n)) for n in archive.namelist()}
+            return check_trainer_state(_run(json.loads(arrays[_DESCRIPTION].tobytes()), arrays))
 
 
 def _run(facts: dict[str, Any], arrays: dict[str, np.ndarray]) -> Embedding:
@@ -115,11 +102,7 @@ def _run(facts: dict[str, Any], arrays: dict[str, np.ndarray]) -> Embedding:
     if not np.isfinite(vectors).all() or not 0 <= done <= total > 0:
         raise ValueError("its numbers are out of range")
     state = {n.removeprefix("trainer_"): a for n, a in arrays.items() if n.startswith("trainer_")}
-    return check_trainer_state(
-        Embedding(
-            graph, params, vectors, trained.astype(bool), done, total, facts["seconds"], state
-        )
-    )
+    return Embedding(graph, params, vectors, trained > 0, done, total, facts["seconds"], state)
 
 
 def _graph(facts: dict[str, Any], arrays: dict[str, np.ndarray]) -> Graph:
@@ -137,27 +120,17 @@ def _graph(facts: dict[str, Any], arrays: dict[str, np.ndarray]) -> Graph:
         labels = Labels(tuple(classes), members)
     if sequences is not None and not -1 <= sequences.min() <= sequences.max() < size:
         raise ValueError("its sequences do not fit its graph")
-    texts = {key: tuple(facts.get(key) or ()) or None for key in ("names", "sides", "unprefixed")}
-    if any(len(each) != size for each in texts.values() if each):
+    texts: dict[str, Any] = {key: tuple(facts[key]) for key in _OF_NODES if facts.get(key)}
+    if any(len(each) != size for each in texts.values()):
         raise ValueError("its names do not fit its graph")
-    hints = [hint and _restore(Hint, hint) for hint in facts.get("hints", ())]
-    doubts = tuple(map(Doubt, facts.get("doubts", ()), hints))
-    graph = Graph(
-        nodes=tuple(facts["nodes"]),
-        adjacency=matrix("adjacency", arrays["adjacency_data"], size),
-        directed=facts["directed"],
-        labels=labels,
-        title=facts["title"],
-        names=texts["names"],
-        sequences=sequences,
-        report=replace(report, doubts=doubts or tuple(map(Doubt, report.doubts))),
-        sides=texts["sides"],
-        unprefixed=texts["unprefixed"],
-    )
+    doubts = facts.get("doubts", [(text, None) for text in report.doubts])
+    report = replace(report, doubts=tuple(Doubt(text, _restore(Hint, h)) for text, h in doubts))
+    nodes, adjacency = tuple(facts["nodes"]), matrix("adjacency", arrays["adjacency_data"], size)
+    graph = Graph(nodes, adjacency, facts["directed"], labels, facts["title"], **texts)
+    graph = replace(graph, sequences=sequences, report=report)
     if facts["attributes"]:
         table = pd.DataFrame(facts["attributes"], graph.index.rename("id"))
-        kinds = dict(zip(table, facts.get("attribute_types") or (), strict=False))
-        graph = replace(graph, attributes=table.astype(kinds))
+        graph = replace(graph, attributes=table.astype(facts.get("attribute_types", {})))
     return _from_version_1(graph) if facts["version"] == 1 else graph
 
 
@@ -175,8 +148,6 @@ def _from_version_1(graph: Graph) -> Graph:
 def _restore(kind: Any, value: Any) -> Any:
     """Undo JSON: lists become tuples again, and objects the parts of a report."""
     if isinstance(value, list):
-        if not value or (isinstance(value[0], str) and not isinstance(value[-1], list | dict)):
-            return tuple(value)
         return tuple(_restore(Tally, item) for item in value)
     if isinstance(value, dict):
         known = value.keys() & kind.__dataclass_fields__.keys()

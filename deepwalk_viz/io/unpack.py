@@ -20,7 +20,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from deepwalk_viz.errors import Hint, InputError
+from deepwalk_viz.errors import InputError
 from deepwalk_viz.io.options import MAX_INPUT, check_limit
 from deepwalk_viz.io.table.cells import Table, table_from_frame, table_from_lists
 
@@ -85,39 +85,33 @@ def open_members(source: Any) -> list[Member]:
     """Take off compression, and open archives and workbooks. READMEs and the like are left out."""
     if isinstance(source, pd.DataFrame):
         return [Member(name_of(source), table_from_frame(source))]
-    files = [(name_of(source), _bytes_of(source))]
+    files = [(name_of(source), bytes_of(source))]
     for _ in range(3):  # enough for a .csv.gz in a .tar in a .zip
         outer, files, size = files, [], 0
         for name, data in (inner for file in outer for inner in _open_layer(*file)):
             files.append((name, data))
             check_limit(size := size + len(data), "bytes when unpacked")
             check_limit(len(files), "files")
-    if not files:
-        raise InputError("The archive holds no data file.")
     members = []
     for name, data in files:
         if _is_workbook(data):
             members += _sheets(data)
-        elif data.startswith(b"PAR1") and b"\0" in data[:1000]:
-            members.append(Member(name, _parquet(data)))
         elif data:
-            members.append(Member(name, data))
+            is_parquet = data.startswith(b"PAR1") and b"\0" in data[:1000]
+            members.append(Member(name, _parquet(data) if is_parquet else data))
     if not members:
-        raise InputError("It is empty.")
+        raise InputError("It is empty." if files else "The archive holds no data file.")
     return members
 
 
-def _bytes_of(source: Any) -> bytes:
+def bytes_of(source: Any) -> bytes:
     """Take a path, a file object, or the text itself if it has more than one line."""
     most, content = MAX_INPUT["bytes"] + 1, source
     if hasattr(source, "read"):
         with parsing("a file"):
             content = source.getvalue() if hasattr(source, "getvalue") else source.read(most)
     elif not isinstance(source, str | os.PathLike):
-        raise InputError(
-            "Give a path, an open file, a DataFrame or a list of edges. For other objects, use "
-            "from_networkx or from_adjacency."
-        )
+        raise InputError("Give a path, an open file, a DataFrame or a list of edges.")
     elif not isinstance(source, str) or "\n" not in source:
         try:
             with Path(source).expanduser().open("rb") as file:
@@ -153,10 +147,8 @@ def _zip_names(data: bytes) -> list[str]:
 
 def _open_layer(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
     codec = next((codec for magic, codec in _STREAMS.items() if data.startswith(magic)), None)
-    with (
-        parsing("a compressed file"),
-        codec.open(BytesIO(data)) if codec else BytesIO(data) as stream,
-    ):
+    with parsing("a compressed file"):
+        stream = codec.open(BytesIO(data)) if codec else BytesIO(data)
         start = stream.read(512)
         stream.seek(0)
         if start[257:262] == b"ustar" and b"\0" in start[:257]:
@@ -200,10 +192,8 @@ def _decompressed(stream: Any) -> bytes:
     start = stream.read(2**26)
     size = stream.seek(MAX_INPUT["bytes when unpacked"] + 1)  # measures the rest without holding it
     check_limit(size, "bytes when unpacked")
-    if size == len(start):
-        return start
     stream.seek(0)
-    return stream.read()
+    return start if size == len(start) else stream.read()
 
 
 def _sheets(data: bytes) -> list[Member]:
@@ -232,10 +222,8 @@ def _check_extent(xml: bytes) -> None:
     width = sum((letter - 64) * 26**n for n, letter in enumerate(reversed(last)))
     extent = width * max(rows, default=0)
     if extent > 2_000_000 + min(4 * len(columns) * len(rows), 8_000_000 + 4 * len(filled)):
-        raise InputError(
-            f"A sheet has values as far out as column {last.decode()} and row {max(rows):,}, with "
-            "millions of empty cells between them. Delete the stray ones."
-        )
+        place = f"column {last.decode()} and row {max(rows):,}"
+        raise InputError(f"A sheet has stray values as far out as {place}. Delete them.")
     check_limit(4 * extent, "cells")
 
 
@@ -269,25 +257,17 @@ def _spelt_size(array: Any) -> int:
 
 def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     """The text with its lines ended alike, and the encoding that it was in."""
-    if not encoding and (
-        declared := re.match(rb"\s*<\?xml[^>]*encoding=.(?!(?i:utf-16))([\w.-]+)", data)
-    ):
-        encoding = declared[1].decode()
-    if not encoding:
+    declared = re.match(rb"\s*<\?xml[^>]*encoding=.(?!(?i:utf-16))([\w.-]+)", data)
+    if not (encoding := encoding or (declared[1].decode() if declared else None)):
         # A few names say little of their language, so the commonest code page gets a head start.
         guesses = chardet.detect_all(data, ignore_threshold=True, max_bytes=len(data) + 1)
-        best = max(
-            guesses, key=lambda g: g["confidence"] * (1 + 2 * (g["encoding"] == "Windows-1252"))
-        )
-        encoding = best["encoding"]
+        odds = {g["encoding"]: g["confidence"] for g in guesses}
+        encoding = max(odds, key=lambda name: odds[name] * (3 if name == "Windows-1252" else 1))
     with parsing(f"{encoding} text"):
         text = data.decode(encoding) if encoding else "\0"
     if "\0" in text:
-        raise InputError(
-            "It holds NUL bytes or other binary data, so it is damaged, cut short or of an unknown "
-            "kind. Save it again as UTF-8 CSV, Excel or GraphML. If it is text, name its encoding.",
-            Hint("encoding"),
-        )
+        message = "It holds NUL bytes or other binary data: it is damaged, cut short, a PDF or of "
+        raise InputError(message + "an unknown kind. Save it again as CSV, Excel or GraphML.")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text, str(encoding)

@@ -12,11 +12,10 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from cachetools import cached
 
+from deepwalk_viz.edit import label_by, largest_component
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.io.edit import largest_component
-from deepwalk_viz.io.labels import label_by
 from deepwalk_viz.io.read import read_graph
 from deepwalk_viz.io.samples import load_sample
 from deepwalk_viz.io.saved_run import holds_run, load_run, save_run

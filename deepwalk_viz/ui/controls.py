@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import streamlit as st
 from cachetools import cached
 
-from deepwalk_viz.io.labels import class_attributes
+from deepwalk_viz.edit import class_attributes
 from deepwalk_viz.io.samples import SAMPLES, Sample, load_sample
 from deepwalk_viz.live.saved import recent_name
 from deepwalk_viz.params import CHOICES, EXTENSIONS, NUMBERS, PARAMETERS, PRESETS, RANGES, preset_of

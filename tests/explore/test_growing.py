@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as some
 
 import deepwalk_viz as dw
+from deepwalk_viz.edit import add_edges
 from deepwalk_viz.explore.newcomers import (
     describe_newcomers,
     example_edges,
@@ -19,7 +20,6 @@ from deepwalk_viz.explore.newcomers import (
 )
 from deepwalk_viz.explore.projection import method_used
 from deepwalk_viz.export.script import python_lines
-from deepwalk_viz.io.edit import add_edges
 from deepwalk_viz.io.saved_run import load_run, save_run
 from deepwalk_viz.ui.explore.grow import growth_data
 from deepwalk_viz.ui.explore.picture import Picture

@@ -14,11 +14,11 @@ from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.preprocessing import normalize
 
 import deepwalk_viz as dw
+from deepwalk_viz.edit import add_edges
 from deepwalk_viz.evaluation.predictions import confident_mistakes, predict
 from deepwalk_viz.explore.neighbours import find_nodes, highest, most_similar, nearest
 from deepwalk_viz.explore.surroundings import shared_windows, surroundings
 from deepwalk_viz.export.tables import region_table
-from deepwalk_viz.io.edit import add_edges
 from deepwalk_viz.model.walks import Walker
 from deepwalk_viz.views import colouring, explore_figures
 from deepwalk_viz.views.scatter import Scale

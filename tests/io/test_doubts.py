@@ -1,6 +1,5 @@
 """Never a wrong graph in silence: what is read with no fuss, with a doubt, or only when told."""
 
-import json
 import warnings
 
 import networkx as nx
@@ -80,19 +79,10 @@ SURE = {
         '{"data": {"source": "b", "target": "c"}}]',
         PATH,
     ),
-    "Neo4j's JSON lines": (
-        '{"type": "node", "id": "1"}\n{"type": "relationship", "id": "9", "start": {"id": "1"}, '
-        '"end": {"id": "2"}}\n{"id": "8", "start": {"id": "2"}, "end": {"id": "3"}}\n',
-        NUMBERED,
-    ),
     "graphology with an id attribute": (
         '{"nodes": [{"key": "a", "attributes": {"id": "b"}}, '
         '{"key": "b", "attributes": {"id": "x"}},'
         '{"key": "c"}], "edges": [{"source": "a", "target": "b"}, {"source": "b", "target": "c"}]}',
-        PATH,
-    ),
-    "JSON rows with other names": (
-        '[{"payer": "a", "payee": "b"}, {"payer": "b", "payee": "c"}]',
         PATH,
     ),
     "double colons between names": ("a::b::0.5\nb::c::2\n", WEIGHTED),
@@ -159,7 +149,6 @@ SURE = {
         "On the use of graphs,Life of the ant\nLife of the ant,Art of the deal\n",
         None,
     ),
-    "a long edge index": (lines([range(12), range(1, 13)], " "), None),
 }
 
 
@@ -171,7 +160,7 @@ def test_what_has_one_reading_is_read_with_no_fuss(case, upload, edges_of):
     if expected:
         assert edges_of(graph) == expected
     else:
-        assert graph.edge_count == (12 if "index" in case else text.count("\n"))
+        assert graph.edge_count == text.count("\n")
 
 
 RING = lines(zip(PEOPLE[2:], PEOPLE[3:] + PEOPLE[2:3], strict=True))
@@ -185,7 +174,6 @@ DOUBTED = {
     "purchases": (lines(row[:2] for row in ratings()), "two_mode", [None, len(ratings())]),
     "ids of unknown things": ("user_id,widget_id\n1,1\n1,2\n2,1\n", "two_mode", [3, 1]),
     "whole weights with a zero": ("a b 3\nb c 0\nc d 1\n", "weight_column", [2, 3]),
-    "a time from zero": (lines((n, n + 1, n // 2) for n in range(12)), "weight_column", [12, 10]),
     "pairs that are no edges": ("from,to,linked\na,b,1\na,c,0\nb,c,1\n", "weight_column", [3, 2]),
     "a hub of missing values": ("a,b\nb,NULL\nc,NULL\nc,a\n", "spelling", [2, 4]),
     "a node that may be missing": ("a,b\nb,NA\n", "spelling", [2, 1]),
@@ -201,7 +189,6 @@ DOUBTED = {
     "a hub of question marks": ("a,b\nb,?\nc,?\nc,a\n", "spelling", [2, 4]),
     "a list of things to do": ("buy milk\ncall mum\nfix bike\npay rent\n", "format", [4]),
     "neighbours in one cell": ('a,"b;c"\nb,"a;d"\nc,a\nd,"b;c"\n', "format", [4]),
-    "items of each user": ("u1,x,y,z\nu2,p\nu3,q,r\n", "format", [6, 6, None]),
 }
 
 
@@ -238,8 +225,6 @@ ASKED = {
         {"source_column": "customer_id", "target_column": "product_id"},
         {"7-8": 1, "7-9": 1},
     ),
-    "a short edge index": ("1 2 1 2\n2 3 2 3\n", {"format": "edge_index"}, NUMBERED),
-    "pandas' edge index": (",0,1,2,3\n0,1,2,1,2\n1,2,3,2,3\n", {"format": "edge_index"}, NUMBERED),
     "a weight or a neighbour": (
         "1 2 3\n2 3\n3 4 2\n4 1\n",
         {"format": "edges"},
@@ -286,6 +271,10 @@ REFUSED = {
     "3 2 011\n5 2 1\n6 1 1 3 2\n7 2 2\n": "METIS",
     "3 3\n2 3\n1 3\n1 2\n": "METIS",
     "5 2\n2\n1 3\n2\n\n\n": "METIS",
+    "1 2 1 2\n2 3 2 3\n": "edge_index",
+    ",0,1,2,3\n0,1,2,1,2\n1,2,3,2,3\n": "edge_index",
+    "u1,x,y,z\nu2,p\nu3,q,r\n": "format='edges' or 'adjacency_list'",
+    '[{"payer": "a", "payee": "b"}]\n': "source_column='payer' or 'payee'",
     "# x\ny\nz\n# y\nz\n": "LGL",
     "1 First node\n2 Second node\n#\n1 2 An edge\n": "TGF",
     "1\n2\n3\n#\n1 2\n2 3\n": "TGF",
@@ -348,8 +337,6 @@ def test_formats_declare_two_sides():
     assert dw.from_networkx(women).sides == ("left",) * 18 + ("right",) * 14
     assert dw.read_graph("*Vertices 3 1\n*Edges\n1 2\n1 3\n").sides == ("left", "right", "right")
     assert len(dw.read_graph("% bip unweighted\n1 1\n2 1\n2 2\n", two_mode=False)) == 2
-    rows = json.dumps([{"userId": 1, "movieId": 1}, {"userId": 2, "movieId": 1}], indent=1)
-    assert dw.read_graph(rows).nodes == ("user:1", "user:2", "movie:1")
     assert len(dw.read_graph("0 1 0\n1 0 1\n0 1 0\n", two_mode=True)) == 6
 
 
@@ -367,8 +354,7 @@ def test_objects_in_memory(edges_of):
         assert (edges_of(graph), graph.report.doubts) == (NUMBERED, ())
     assert edges_of(dw.read_graph(np.array([[1, 2, 1, 2], [2, 3, 2, 3]]))) == NUMBERED
     triples = [("a", "b", 0.5), ("b", "c", 2)]
-    with_facts = [(a, b, {"weight": w}) for a, b, w in triples]
-    for source in (triples, with_facts, np.array(triples, object), pd.DataFrame(triples)):
+    for source in (triples, np.array(triples, object), pd.DataFrame(triples)):
         assert edges_of(dw.read_graph(source)) == WEIGHTED
     assert (
         dw.read_graph([("Ann", "Bob")] + [line.split(",") for line in RING.split()]).edge_count

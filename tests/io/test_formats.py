@@ -18,9 +18,9 @@ from scipy import io as scipy_io
 from scipy import sparse
 
 import deepwalk_viz as dw
+from deepwalk_viz.edit import largest_component
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.io.convert import from_adjacency, from_networkx
-from deepwalk_viz.io.edit import largest_component
 from deepwalk_viz.io.options import MAX_INPUT
 from deepwalk_viz.io.read import read_graph
 
@@ -142,8 +142,9 @@ def test_matrix_market(form, symmetry, upload, edges_of):
 
 
 def test_matrix_market_without_its_banner():
-    graph = read_graph("9 9 6\n" + "".join(f"{n} {n + 1}\n" for n in range(1, 7)))
-    assert (len(graph), graph.edge_count) == (9, 6)
+    with pytest.warns(dw.ReadingWarning, match="'9 9 6', a header or an edge"):
+        graph = read_graph("9 9 6\n" + "".join(f"{n} {n + 1}\n" for n in range(1, 7)))
+    assert (len(graph), graph.edge_count) == (7, 6)
 
 
 def test_arrays(upload, edges_of, classes_of):
@@ -242,7 +243,7 @@ FAULTS = {
     "edge 1.*negative": '{"edges":[{"source":1,"target":2,"weight":-1}]}',
     "MATLAB": saved(scipy_io.savemat, {"network": np.ones((40, 40))})[:-500],
     "NumPy": saved(np.savez, adj_data=[1], adj_indices=[9], adj_indptr=[0, 1, 1], adj_shape=[2, 2]),
-    "cells": workbook({"Edges": [["a", "b"], *[[]] * 20_000, {"XFD": 1}]}),
+    "stray values": workbook({"Edges": [["a", "b"], *[[]] * 20_000, {"XFD": 1}]}),
 }
 
 

@@ -25,7 +25,7 @@ PIECES = [
     b"",
 ]
 OPTIONS = [{}] * 8 + [{"two_mode": True}, {"header": True}, {"spelling": "ids"}, {"directed": True}]
-OPTIONS += [{"format": name} for name in ("matrix", "sequences", "edge_index", "sif", "edges")]
+OPTIONS += [{"format": name} for name in ("matrix", "sequences", "sif", "edges")]
 
 
 def mutated(chance):

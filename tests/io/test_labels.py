@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 import deepwalk_viz as dw
+from deepwalk_viz.edit import class_attributes
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.io.labels import class_attributes
 from deepwalk_viz.io.read import read_graph
 
 GRAPH = "1 2\n2 3\n3 4\n"

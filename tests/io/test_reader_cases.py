@@ -15,6 +15,7 @@ ANSWERS = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
 REFUSED = {
     "cytoscape-edge-table": "Cytoscape",
     "dot": "DOT",
+    "edge-index-two-rows": "edge_index",
     "lgl": "LGL",
     "metis": "METIS",
     "multiline-adjlist": "multiline adjacency list",

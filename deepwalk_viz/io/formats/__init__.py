@@ -31,22 +31,20 @@ _OPENINGS = {
 _NO_DATA = {
     "a web page, not the data. Download the raw file": r"\A\s*<(!doctype html|html)",
     "a Git LFS pointer, not the data. Download the raw file": r"\Aversion https://git-lfs",
-    "a document. Copy its table into a CSV or Excel file": r"\A(%PDF-|\{\\rtf)",
 }
 # Rare formats, which would be misread as tables. The suffix is looked at as a first line.
 _REFUSED = {
     "XML, but neither GraphML nor GEXF": r"\A.*\n\s*<(\?xml|!doctype|graph )",
+    "a PDF or RTF document": r"^(%PDF-|\{\\rtf)",
     "DOT": r"\A(dot|gv)$|^[ \t]*(strict )?(di)?graph\b[^\n,{]*\s*\{",
     "UCINET's DL": r"\Adl$|\A.*\s*^dl[\s,]+(n[rmc]?\s*=|n \d|format)",
     "Mermaid": r"^(graph|flowchart) (TD|TB|LR|RL|BT)\b",
     "VNA": r"^\*(node|tie) data",
     "GDF": r"^nodedef>",
     "DIMACS": r"^p (edge|sp|col|max|min|tw) \d+ \d+",
-    "LEDA or Tulip": r"^(LEDA\.GRAPH|\(tlp )",
     "RDF Turtle": r"\Attl$|^@?prefix \w*: <",
     "LGL": r"\Algl$|\A.*\n(?=# \S+\n)(?=[\s\S]*^([^#\s]+)( [\d.]+)?\n[\s\S]*^# \1$)",
     "networkx's multiline adjacency list": r"^[^\s,]+[ \t,]\d+\n[^\s,]+[ \t,]\{.*\}$",
-    "Octave's text": r"^# Created by Octave",
     "TGF": r"\Atgf$|\A.*\n(\d+( [^\d\s].*)?\n)+# *\n\d+ \d+",
 }
 _CONVERT = "Save it as GraphML, or as a CSV file of edges"
@@ -66,8 +64,6 @@ def read_member(member: Member, options: Options) -> Records:
     if format == "npz" or (not format and is_numpy(content)):
         with parsing(GRAPH_FORMATS["npz"]):
             return arrays.read_npz(content, options)
-    if not format and content.startswith(b"%PDF-"):
-        content = content[:5]
     text, encoding = decode(content, options.encoding)
     records = _read_text(text, member.base.lower(), options)
     if re.match("(?i)utf|ascii", encoding):
@@ -102,12 +98,7 @@ def _read_text(text: str, name: str, options: Options) -> Records:
     elif all(map(_TUPLE.fullmatch, lines)):
         text = _TUPLE.sub(r"\1", text)
     table = table_from_text(text, options.delimiter)
-    if not format and numbered.has_size_line(table):
-        with parsing(GRAPH_FORMATS["matrix_market"]):
-            return numbered.read_matrix_market(text, options)
     if not format and numbered.is_metis(table, suffix in ("graph", "metis")):
         message = f"It is in METIS format. {_CONVERT}, or say that it is a list of edges."
         raise table.question(message, format_hint("edges"))
-    if not format and "edge_index" in name and len(table) == 2 < table.width:
-        format = "edge_index"
     return read_table(table, replace(options, format=format or _SUFFIXES.get(suffix)))

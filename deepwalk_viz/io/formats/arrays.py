@@ -22,8 +22,6 @@ from deepwalk_viz.report import Report
 _GRAPH_NAMES = ["network", "adj", "adjacency", "adj_matrix", "a", "w", "graph", "net", "g"]
 _EDGE_NAMES = ["edges", "edge_index", "edgelist", "edge_list", "links", "adj", "arr_0"]
 _CLASS_NAMES = ["group", "groups", "labels", "label", "node_labels", "gnd", "groundtruth", "y"]
-
-
 # The types of element in a MATLAB file
 _PLAIN, _NESTED, _PACKED = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}, 14, 15
 
@@ -36,10 +34,8 @@ def read_mat(data: bytes, options: Options) -> Records:
     if data.startswith(b"MATLAB 5"):
         _check_elements(memoryview(data)[128:], "<" if data[126:128] == b"IM" else ">")
     for _, shape, kind in whosmat(BytesIO(data)):
-        if kind in ("sparse", "logical"):
-            check_limit(max(shape), "nodes")
-        else:
-            check_limit(math.prod(shape), "cells")
+        is_sparse = kind in ("sparse", "logical")
+        check_limit(*(max(shape), "nodes") if is_sparse else (math.prod(shape), "cells"))
     variables: dict[str, Any] = {}
     for name, value in loadmat(BytesIO(data), simplify_cells=True).items():
         if not name.startswith("__"):
@@ -91,32 +87,23 @@ def read_npz(data: bytes, options: Options) -> Records:
 
 
 def _read_variables(variables: dict[str, Any], format: str, options: Options) -> Records:
-    arrays = {
-        name: value
-        for name, value in variables.items()
-        if sparse.issparse(value) or (isinstance(value, np.ndarray) and value.ndim in (1, 2))
-    }
-    for value in arrays.values():
-        if hasattr(value, "check_format"):
-            value.check_format()  # SciPy's kernels trust the indices
+    arrays = {n: a for n, a in variables.items() if getattr(a, "ndim", 0) in (1, 2)}
+    for array in (array for array in arrays.values() if hasattr(array, "check_format")):
+        array.check_format()  # SciPy's kernels trust the indices
     name = _graph_variable(arrays, options.member)
     matrix, use_weights = arrays.pop(name), options.weight_column is not False
-    report = Report(format=GRAPH_FORMATS[format]).noting(
-        f"The edges are those of the array {name!r}."
-    )
+    report = Report(format=GRAPH_FORMATS[format], notes=(f"The edges are those of {name!r}.",))
     height, width = matrix.shape
     if _is_edge_array(name, matrix):
         edges = matrix if width in (2, 3) else matrix.T
         ends = edges[:, :2].astype(np.int64)
         first = int(ends.min() > 0 and format == "mat")
-        size = max([int(ends.max()) + 1 - first] + [
-            value.shape[0] for key, value in arrays.items() if key.lower() in _CLASS_NAMES
-        ])  # fmt: skip
+        sizes = [array.shape[0] for key, array in arrays.items() if key.lower() in _CLASS_NAMES]
+        ids = counting_ids(max([int(ends.max()) + 1 - first, *sizes]), first)
         weights = edges[:, 2].astype(np.float64) if edges.shape[1] == 3 and use_weights else None
         if weights is not None:
             check_weights(weights, lambda row: (f"in row {row + 1}", f"{edges[row, 2]:g}"))
-        ends -= first
-        records = Records(counting_ids(size, first), ends[:, 0], ends[:, 1], weights, report)
+        records = Records(ids, ends[:, 0] - first, ends[:, 1] - first, weights, report)
     else:
         column_ids = None if width == height and not options.two_mode else counting_ids(width)
         ids = counting_ids(height)
@@ -134,17 +121,12 @@ def _graph_variable(arrays: dict[str, Any], chosen: str | None) -> str:
         return list(tables)[position_of(chosen, list(tables), "matrix", "member")]
     fitting = [n for n, a in tables.items() if a.shape[0] == a.shape[1] or _is_edge_array(n, a)]
     named = [n for usual in _GRAPH_NAMES + _EDGE_NAMES for n in tables if n.lower() == usual]
-    for choice in ([n for n in named if n in fitting][:1], fitting, named[:1], list(tables)):
-        if len(choice) == 1:
-            return choice[0]
-        if choice:
-            break
+    choice = [n for n in named if n in fitting][:1] or fitting or named[:1] or list(tables)
+    if len(choice) == 1:
+        return choice[0]
     found = ", ".join(f"{n} ({' x '.join(map(str, a.shape))})" for n, a in arrays.items())
-    raise InputError(
-        f"No one variable is clearly the graph; it holds {found or 'no arrays'}. "
-        "Choose the one with the edges.",
-        Hint("member", tuple(tables)),
-    )
+    message = f"It holds {found or 'no arrays'}. Choose the one with the edges."
+    raise InputError(message, Hint("member", tuple(tables)))
 
 
 def _is_edge_array(name: str, array: Any) -> bool:
@@ -163,26 +145,22 @@ def membership(matrix: Any) -> Labels:
 
 def _with_node_arrays(records: Records, arrays: dict[str, Any]) -> Records:
     """Arrays with one row a node are its classes or its attributes."""
-    size, columns, labels, unread = len(records.ids), {}, None, []
+    size, columns, labels, notes = len(records.ids), {}, None, []
     for name, array in arrays.items():
         is_class = name.lower() in _CLASS_NAMES
-        if is_class and array.shape[0] != size:
-            array = array.T
+        array = array.T if is_class and array.shape[0] != size else array
         if array.shape[0] != size or (sparse.issparse(array) and not is_class):
             continue
         array = array.reshape(size, -1)
-        if sparse.issparse(array) and array.shape[1] == 1:
-            array = array.toarray()
-        is_numeric = array.dtype.kind in "biuf"
-        if is_class and array.shape[1] > 1 and is_numeric and array.max() <= 1:
+        if is_class and array.shape[1] > 1 and array.dtype.kind in "biuf" and array.max() <= 1:
             labels = membership(array)
-        elif array.shape[1] <= 10 and not sparse.issparse(array):
+        elif array.shape[1] <= 10:
+            array = array.toarray() if sparse.issparse(array) else array
             values = [texts_of(pd.Series(column.tolist())).str.strip() for column in array.T]
             values = [column for column in values if (column != records.ids).any()]
             for number, column in enumerate(values, 1):
                 columns[name if len(values) == 1 else f"{name} {number}"] = column
         else:
-            unread.append(name)
-    notes = [f"Left unread, as it has over 10 columns: {name}." for name in unread]
+            notes.append(f"Left unread, as it has over 10 columns: {name}.")
     facts = pd.DataFrame(columns) if columns else None
     return replace(records, labels=labels, attributes=facts, report=records.report.noting(*notes))

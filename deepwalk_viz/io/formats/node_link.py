@@ -12,13 +12,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from deepwalk_viz.errors import InputError
+from deepwalk_viz.errors import Hint, InputError
 from deepwalk_viz.io.build import Records, once_each
 from deepwalk_viz.io.labels.classes import worth_keeping
 from deepwalk_viz.io.options import GRAPH_FORMATS, Options, position_of
-from deepwalk_viz.io.table.cells import as_text, table_from_frame
+from deepwalk_viz.io.table.cells import as_text
 from deepwalk_viz.io.table.header import named_ends, named_weight, surely_weight
-from deepwalk_viz.io.table.layout import read_table
 from deepwalk_viz.io.table.numbers import check_weights, is_number, to_numbers
 from deepwalk_viz.report import Report, Tally, count
 
@@ -139,9 +138,8 @@ def _weight_text(value: Any) -> str:
 def prefer_names(records: Records, column: str) -> Records:
     """Where ids are only serial numbers, names that tell all nodes apart are the real ids."""
     table = records.attributes
-    if table is None or column not in table or (table[column] == "").any():
-        return records
-    if not table[column].is_unique:
+    names = None if table is None else table.get(column)
+    if table is None or names is None or (names == "").any() or not names.is_unique:
         return records
     numbers = table.drop(columns=column).assign(number=records.ids)  # labels may still use these
     return replace(records, ids=pd.Index(table[column]), attributes=numbers)
@@ -198,15 +196,13 @@ def _lists_neighbours(document: Facts) -> bool:
 def read_json(text: str, options: Options) -> Records:
     listed, links, directed, from_both_ends = _json_lists(parse_json(text))
     names = names_in(links)
+    found = named_ends(names)
     told: list[Any] = [options.source_column, options.target_column]
-    found = None if any(told) else named_ends(names)
-    ends = [names[column] for column in found] if found else told if any(told) else ["start", "end"]
-    if not {*ends} <= {*names}:  # rows such as {"userId": 1, "movieId": 7} are a table
-        table = attribute_table(links, [])
-        if table is None:
-            raise InputError("It holds no edges.")
-        return read_table(table_from_frame(table), replace(options, format="edges"))
-    if not listed:  # Cytoscape.js and Neo4j put the nodes among the edges
+    ends = [names[column] for column in found] if found and not all(told) else told
+    if not {*ends} <= {*names}:
+        hint = Hint("target_column" if told[0] else "source_column", tuple(names[:30]))
+        raise InputError("Its edges have no source and target. Choose those keys.", hint)
+    if not listed:  # Cytoscape.js puts the nodes among the edges
         is_node = [link.keys().isdisjoint(ends) and "id" in link for link in links]
         listed += compress(links, is_node)
         links = [link for link, node in zip(links, is_node, strict=True) if not node]
@@ -240,8 +236,6 @@ def _named(link: list[Any]) -> dict[str, Any]:
 
 
 def _ends(values: list[Any]) -> list[Any]:
-    if set(map(type, values)) == {str}:
-        return values
     # D3 puts the node itself in place of its id.
     ids = (end.get("id", end.get("index")) if isinstance(end, dict) else end for end in values)
     return [None if end is None else as_text(end) for end in ids]

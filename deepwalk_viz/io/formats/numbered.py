@@ -17,12 +17,6 @@ from deepwalk_viz.io.table.numbers import check_weights, to_numbers, whole_numbe
 from deepwalk_viz.report import Report
 
 
-def has_size_line(table: Table) -> bool:
-    """Matrix Market that has lost its banner still opens with "rows columns entries"."""
-    first = table.sample[0] if len(table) > 5 else []
-    return len(first) == 3 and first[0] == first[1] and first[2] == str(len(table) - 1)
-
-
 def is_metis(table: Table, so_named: bool) -> bool:
     """After "nodes edges flags", line n lists the neighbours of node n without naming it."""
     first = table.sample[0] if len(table) > 2 and not table.header else []
@@ -55,12 +49,8 @@ def read_matrix_market(text: str, options: Options) -> Records:
         entries = sparse.coo_array(mmread(StringIO(text)))
         return matrix_records(entries, ids, report, column_ids, use_weights)
     if len(table) < promised[0]:
-        raise InputError(
-            f"It promises {promised[0]:,} entries but holds {len(table):,}, so it seems cut short. "
-            "Download it again."
-        )
-    sources = _positions(table, table.codes(0), height)
-    targets = _positions(table, table.codes(1), width)
+        raise ValueError(f"it promises {promised[0]:,} entries but holds {len(table):,}")
+    sources, targets = (_positions(table, table.codes(n), (height, width)[n]) for n in (0, 1))
     weights = _weights(table, table.column(2)) if table.width > 2 and use_weights else None
     if "symmetric" in banner or "hermitian" in banner:
         report = replace(report, declared_directed=False)
@@ -71,8 +61,7 @@ def read_matrix_market(text: str, options: Options) -> Records:
 
 
 def read_pajek(text: str, options: Options) -> Records:
-    if ":" in text:  # "2: 7 8" is an edge of relation 2
-        text = re.sub(r"(?m)^[ \t]*\d+:", "", text)
+    text = re.sub(r"\n[ \t]*\d+:", "\n", text)  # "2: 7 8" is an edge of relation 2
     table = table_from_text(text, " ")
     marks = np.flatnonzero(np.asarray(table.texts.str.startswith("*"))[table.codes(0)])
     report = Report(format=GRAPH_FORMATS["pajek"], skipped=table.skipped)
@@ -83,13 +72,10 @@ def read_pajek(text: str, options: Options) -> Records:
         keyword, *rest = table.row(start)
         keyword, body = keyword.lower(), table.take(slice(start + 1, stop))
         if keyword in ("*partition", "*vector", "*permutation", "*cluster", "*hierarchy"):
-            listed = None if len(body) else f"{keyword[1:]} {' '.join(rest)}".strip()
-        elif keyword == "*network":
-            listed = None
+            is_column = keyword in ("*partition", "*vector", "*permutation")
+            listed = f"{keyword[1:]} {' '.join(rest)}".strip() if is_column else None
         elif keyword == "*vertices" and listed:
-            if listed.startswith(("partition", "vector")):
-                columns[listed] = body.column(0)
-            listed = None
+            columns[listed], listed = body.column(0), None
         elif keyword == "*vertices" and size is None:
             size, left = int(rest[0]), int(rest[1]) if rest[1:] else 0
             check_limit(size, "nodes")
@@ -146,10 +132,8 @@ def _pajek_section(
 def _positions(table: Table, codes: np.ndarray, size: int) -> np.ndarray:
     numbers = whole_numbers(table.texts)[codes]
     if len(bad := np.flatnonzero((numbers < 1) | (numbers > size))):
-        raise InputError(
-            f"Line {table.lines[bad[0]]} has {table.texts[codes[bad[0]]]!r} where a node's number "
-            f"from 1 to {size:,} belongs. Correct it, or the declared number of nodes."
-        )
+        line, text = table.lines[bad[0]], table.texts[codes[bad[0]]]
+        raise InputError(f"Line {line} has {text!r} where a number from 1 to {size:,} belongs.")
     return numbers - 1
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from deepwalk_viz.errors import Doubt, Hint
-from deepwalk_viz.graph import Graph, check_graph
+from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.options import Options, position_of
 from deepwalk_viz.io.table.cells import texts_of
 from deepwalk_viz.io.table.header import words
@@ -31,46 +31,6 @@ _AMOUNT_WORDS = {"price", "cost", "amount", "salary", "income", "revenue", "age"
 _AMOUNT = r"[$€£] ?[\d.,]+|[\d.,]+ ?[$€£%]|-?\d*\.\d*[1-9]\d*(e-?\d+)?|[\d.]+,\d\d"
 _PLACEHOLDERS = ["?", "??", "???", "-", "--", "–", "—", "n/a", "#n/a", "tbd", "tbc", "unknown"]
 _PLACEHOLDERS += ["not known", "missing", "unlabelled", "unlabeled", "(blank)"]
-
-
-def label_by(graph: Graph, attribute: str) -> Graph:
-    """The same graph, with one of its nodes' attributes as the class.
-
-    Parameters
-    ----------
-    graph : Graph
-    attribute : str
-        A column of `graph.attributes`.
-
-    Returns
-    -------
-    Graph
-        With the same nodes and edges, so an embedding of `graph` needs no new training.
-
-    Examples
-    --------
-    >>> import deepwalk_viz as dw
-    >>> graph = dw.read_graph("a,b\\nb,c\\n", "id,class,site\\na,x,Oslo\\nb,x,Rome\\nc,y,Rome\\n")
-    >>> dw.label_by(graph, "site").labels.classes
-    ('Oslo', 'Rome')
-    """
-    told = {key: value for key, value in check_graph(graph).report.options if key != "label_column"}
-    options = told | {"label_column": attribute}
-    labelled = with_attribute_classes(graph, Options.among(options))
-    ids = tuple(dict.fromkeys(graph.report.labels.absent_ids))  # whose other columns were not kept
-    labels = replace(labelled.report.labels, absent_ids=ids, absent_classes=("",) * len(ids))
-    report = replace(labelled.report, labels=labels, options=tuple(options.items()))
-    return replace(labelled, report=report)
-
-
-def class_attributes(graph: Graph) -> list[str]:
-    """The attributes that sort the nodes into groups, and so could be the class."""
-    columns = () if graph.attributes is None else graph.attributes.iloc[:, -200:].items()
-    return [
-        str(name)
-        for name, cells in columns
-        if 2 <= cells.nunique() <= max(2, cells.count() / 2) and not _is_amount(str(name), cells)
-    ]
 
 
 def with_attribute_classes(graph: Graph, options: Options) -> Graph:
@@ -152,7 +112,7 @@ def class_column(table: pd.DataFrame, remarks: list[str], take_lone: bool = Fals
         remarks.append(f"{best!r} is a guess: the classes may be in {listed}.")
     if best or not take_lone or len(columns) != 1:
         return best or None
-    if not _is_amount(name := columns[0], table[name]):
+    if not is_amount(name := columns[0], table[name]):
         return None if names else name
     message = (
         f"{name!r} holds amounts, with {table[name].nunique():,} different values, so it gives no "
@@ -180,11 +140,11 @@ def _rank(name: str, table: pd.DataFrame) -> tuple[int, ...]:
     else:
         return ()
     is_measure = filled.dtype.kind == "f" and (filled % 1 != 0).mean() > 0.5
-    unfit = distinct < 2 or is_measure or _is_amount(name, filled) or (name == "y" and "x" in table)
+    unfit = distinct < 2 or is_measure or is_amount(name, filled) or (name == "y" and "x" in table)
     return () if unfit else rank
 
 
-def _is_amount(name: str, cells: pd.Series) -> bool:
+def is_amount(name: str, cells: pd.Series) -> bool:
     """Whether a column measures something, as prices do, and so sorts nodes into no groups."""
     distinct = cells.dropna().drop_duplicates()
     texts, scattered = texts_of(distinct[:1000]), len(distinct) > cells.count() / 2

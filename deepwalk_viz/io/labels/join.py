@@ -145,17 +145,16 @@ def _find_side(
         others = np.flatnonzero(marks.isin(sides) & (marks != named[0]))
         return named[0], table.skip(others, "of the other side")
     found = np.array([find_join(graph, table, side).found for side in sides])
-    shares, together = found / np.bincount(graph.side_codes), find_join(graph, table).found
-    best = int(np.argmax(found * shares))
+    together, best = find_join(graph, table).found, sides[int(found.argmax())]
     if not found.all() or together >= found.sum():  # no id fits both sides
         by_chance = 10 * found.min() < found.max() and graph.own_ids[0].isdigit()
-        return sides[best] if by_chance or (graph.unprefixed and not together) else None, table
-    question = f"Are the labels for {sides[best]!r} or for {sides[1 - best]!r}? The ids fit both."
-    hint = Hint("label_side", (sides[best], sides[1 - best]))
-    if found[best] <= found[1 - best] and (shares[best] < 0.9 or shares.min() == shares.max()):
+        return best if by_chance or (graph.unprefixed and not together) else None, table
+    question = f"Are the labels for {sides[0]!r} or for {sides[1]!r}? The ids fit both."
+    hint = Hint.of("label_side", {side: side for side in sides}, best)
+    if found.min() == found.max():
         raise table.question(f"{question} Choose the side.", hint)
-    remarks.append(Doubt(f"{question} They were joined to {sides[best]!r}.", hint))
-    return sides[best], table
+    remarks.append(Doubt(f"{question} They were joined to {best!r}.", hint))
+    return best, table
 
 
 def find_join(graph: Graph, table: Table, side: str | None = None) -> Join:

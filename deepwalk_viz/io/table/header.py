@@ -163,8 +163,8 @@ def find_header(table: Table, header: bool | None) -> tuple[Table, list[str]]:
         return table, []
     likely, sure = (True, True) if header else _is_header(table)
     question = (
-        f"Is the first row, {' '.join(table.sample[0])[:60]!r}, a header or an edge? Its words "
-        f"occur nowhere else. It was read as {'a header' if likely else 'an edge'}."
+        f"Is the first row, {' '.join(table.sample[0])[:60]!r}, a header or an edge? "
+        f"It was read as {'a header' if likely else 'an edge'}."
     )
     hint = Hint.of("header", {True: "It names the columns", False: "It is an edge"}, likely)
     table = table.with_header() if likely else header_from_comment(table, named_ends)
@@ -191,9 +191,9 @@ def _names_ends(table: Table) -> bool:
     below = [words(cell) for cell in table.top(ends[0])[1:20]]
     if len(first[ends[0]]) == 1:
         return first[ends[0]] in "ui" and all(len("".join(name)) != 1 for name in below)
-    if not below:
-        return not start or len(start[0]) > 2
-    return not start or all(name[:-1] != start for name in below)
+    return not start or (
+        start not in [n[:-1] for n in below] and (bool(below) or len(start[0]) > 2)
+    )
 
 
 def _recurs(table: Table, columns: tuple[int, int]) -> bool:
@@ -209,6 +209,10 @@ def _is_header(table: Table) -> tuple[bool, bool]:
     first, below = table.sample[0], table.sample[1:]
     if _names_ends(table) or (len(first) > 2 and not first[0] and all(row[0] for row in below)):
         return True, True
+    if len(table) > 5 and first[-1] == str(len(table) - 1) and len(first) in (2, 3):
+        nodes = np.count_nonzero((rest := table.take(slice(1, None))).uses(0) + rest.uses(1))
+        if first[0] in (first[1], str(nodes)):
+            return True, False  # it counts the nodes and edges
     if any(map(is_number, first[:2])) or len(first) < 2:
         return False, True
     if any(map(surely_weight, first[2:])):
@@ -220,14 +224,10 @@ def _is_header(table: Table) -> tuple[bool, bool]:
         for is_kind in (is_number, is_date) if cells and name and name not in MISSING else ():
             if not is_kind(name) and sum(map(is_kind, cells)) >= 0.9 * len(cells):
                 return True, True
-    if any(is_number(cell) or cell in MISSING for cell in first) or not all(
-        re.fullmatch(r"\D{2,}", cell) for cell in first[:2]
-    ):
+    are_words = all(re.fullmatch(r"\D{2,}", cell) for cell in first[:2])
+    if not are_words or any(is_number(cell) or cell in MISSING for cell in first):
         return False, True
-    known = [
-        bool({*words(cell)} & (NODE_WORDS | FACT_WORDS)) or kind_of(cell) is not None
-        for cell in first
-    ]
+    known = [bool({*words(c), *stem(c).split()} & (NODE_WORDS | FACT_WORDS)) for c in first[:100]]
     ends = [cell for row in below for cell in row[:2]]
     codes = ends and all(re.search(r"[\d@]", cell) or cell.isupper() for cell in ends)
     if sum(known) >= 2 or (codes and not any("@" in cell or cell.isupper() for cell in first[:2])):
@@ -237,8 +237,6 @@ def _is_header(table: Table) -> tuple[bool, bool]:
     # Two words that occur nowhere else, in a list whose other edges nearly all touch another
     uses = table.uses(0) + table.uses(1)
     apart = ((uses[table.codes(0)] == 1) & (uses[table.codes(1)] == 1))[1:].mean()
-    if apart > 0.3:
-        return False, not any(known)
-    if any(known):
-        return True, True
-    return len(table) > 10 and apart < 0.05 and min(map(len, first[:2])) > 2, False
+    if apart > 0.3 or any(known):
+        return bool(apart <= 0.3), not (apart > 0.3 and any(known))
+    return bool(len(table) > 10 and apart < 0.05 and min(map(len, first[:2])) > 2), False

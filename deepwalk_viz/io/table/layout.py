@@ -1,148 +1,219 @@
 """Which layout a table has: an edge list, lists of neighbours, sequences or a matrix."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
 from deepwalk_viz.errors import Doubt, InputError
-from deepwalk_viz.io.build import Records
+from deepwalk_viz.io.build import Records, counting_ids, matrix_records
 from deepwalk_viz.io.options import GRAPH_FORMATS, Options, format_hint
 from deepwalk_viz.io.table import header, lists
 from deepwalk_viz.io.table.cells import Table
 from deepwalk_viz.io.table.header import named_ends
-from deepwalk_viz.io.table.matrix import is_matrix, matrix_parts, read_matrix
-from deepwalk_viz.io.table.numbers import is_number
+from deepwalk_viz.io.table.numbers import check_weights, is_number, to_numbers
 from deepwalk_viz.io.table.roles import konect_banner
 
+_NO_TIE = re.compile(r"|0([.,]0*(e\+0+)?)?|[-–.]|NA|NaN|nan|(?i:false)")
+_TIE = re.compile(r"1([.,]0*(e\+0+)?)?|(?i:x|true)")
+_TOTAL = re.compile(r"(?i)(grand )?totals?:?|sum|all")
 _SENTENCE = r"\w,? ([^\W\dA-Z_]+,? ){2}\w.*\w[.!?]$|\b(the|to|and|of|is) [a-z]+ \w"
 
 
 def read_table(table: Table, options: Options) -> Records:
     if not len(table):
         raise InputError("It is empty: no row holds an edge.")
-    format = options.format
-    if format in ("adjacency_list", "sif", "sequences"):
-        named = format == "sif" and options.header is None and _heads_sif(table)
+    if (format := options.format) in ("adjacency_list", "sif", "sequences"):
+        middle, *below = table.top(1) or [""]  # SIF's header says "interaction" or the like
+        named = header.FACT_WORDS & {*header.words(middle)} or named_ends(table.sample[0], True)
+        named = named and format == "sif" and middle not in below and options.header is None
         table = table.with_header() if (options.header or named) and not table.header else table
-        is_walks = format == "sequences"
-        return lists.read_sequences(table) if is_walks else lists.read_neighbours(table, format)
-    if format not in (None, "edges", "edge_index", "matrix", "two_mode_matrix"):
+        return lists.read_lines(table, format)
+    if format not in (None, "edges", "matrix", "two_mode_matrix"):
         raise InputError(f"It is a table, which cannot be read as {GRAPH_FORMATS[format]}.")
-    told = (options.source_column, options.target_column)
-    is_open = not format and told == (None, None) and not isinstance(options.weight_column, str)
-    if is_open:
-        _refuse_prose(table)
+    told = (format, options.source_column, options.target_column)
+    is_open = told == (None,) * 3 and not isinstance(options.weight_column, str)
+    if is_open := is_open and not konect_banner(table):
+        _refuse_lookalikes(table)
     body = header.without_titles(table)
-    is_open = is_open and body.width > 2 and not konect_banner(body)
-    if format == "edge_index" or (is_open and _is_edge_index(body)):
-        return lists.read_edge_index(body, options)
-    if format in ("matrix", "two_mode_matrix") or (is_open and _may_be_matrix(body)):
-        entries, has_names = matrix_parts(body, options.header)
-        if format or is_matrix(entries, has_names):
-            return read_matrix(entries, has_names, options)
+    is_open = is_open and body.width > 2
+    if format in ("matrix", "two_mode_matrix") or is_open:
+        entries, has_names = _matrix_parts(body, options.header)
+        if format or _is_matrix(entries, has_names):
+            return _read_matrix(entries, has_names, options)
     body, doubts = header.find_header(body, options.header)
-    format, on_layout = _list_layout(body) if is_open else ("edges", [])
-    if format == "edges":
+    if (format := _list_layout(body) if is_open else "edges") == "edges":
         records = lists.read_edges(body, options)
     elif options.header or is_number(body.sample[-1][0]) or " " in table.sample[0][0]:
-        records = lists.read_neighbours(body, format)
+        records = lists.read_lines(body, format)
     else:  # among names, a lone word on top is a node without neighbours, not a title
-        records, doubts = lists.read_neighbours(table, format), []
-    return replace(records, report=records.report.noting(*doubts, *on_layout))
+        return lists.read_lines(table, format)
+    return replace(records, report=records.report.noting(*doubts))
 
 
-def _heads_sif(table: Table) -> bool:
-    """Whether the first row says "interaction" or the like where no other row does."""
-    first, *below = table.top(1) or [""]
-    spoken = named_ends(table.sample[0], sure=True) or header.FACT_WORDS & {*header.words(first)}
-    return bool(spoken) and first not in below
-
-
-def _refuse_prose(table: Table) -> None:
-    if table.delimiter not in (" ", ",", ";") or named_ends(table.sample[0]):
-        return
+def _refuse_lookalikes(table: Table) -> None:
+    """Prose splits into cells too, and two long rows could pass for two edges."""
     lines = [" ".join(row)[:300] for row in table.sample]
-    wordy = [line for line in lines if line.count(" ") > 2]
+    sentences = sum(line.count(" ") > 2 and bool(re.search(_SENTENCE, line)) for line in lines)
     cells = [cell for row in table.sample for cell in row[:2] if cell]
     # Titles of papers read like sentences too, but as nodes they come again.
-    recur = table.delimiter != " " and len(set(cells)) < 0.9 * len(cells)
-    if 2 * sum(bool(re.search(_SENTENCE, line)) for line in wordy) > len(lines) and not recur:
-        raise table.question(
-            "It reads like prose, not like a graph. List one edge a line, or say what it is.",
-            format_hint("edges", "sequences"),
-        )
+    is_text = table.delimiter == " " or len({*cells}) >= 0.9 * len(cells)
+    is_text = is_text and table.delimiter in (" ", ",", ";") and not named_ends(table.sample[0])
+    if is_text and 2 * sentences > len(lines):
+        message = "It reads like prose, not like a graph. List one edge a line, or say what it is."
+        raise table.question(message, format_hint("edges", "sequences"))
+    top, (one, other) = [*filter(None, table.sample[0])], [[], *table.sample][-2:]
+    counted = len(table) == 3 and top == list(map(str, range(len(top))))  # by pandas
+    if len(table) - counted == 2 and len(one) == len(other) > 3 and not header.is_named(table):
+        numbers = all(re.fullmatch(r"\d{1,8}(\.0+|\.\d+e\+\d+)?", cell) for cell in one + other)
+        if numbers and (len(one) > 4 or {*one[:2], *other[:2]} & {*one[2:], *other[2:]}):
+            message = "Its two rows look like an edge_index. Transpose it, or choose the format."
+            raise table.question(message, format_hint("edges", "adjacency_list"))
 
 
-def _is_edge_index(table: Table) -> bool:
-    """Two long rows may be the sources and the targets, below pandas' 0, 1, 2 or not."""
-    top = [cell for cell in table.sample[0] if cell]
-    counted = len(table) == 3 and top == list(map(str, range(len(top))))
-    if len(table) - counted != 2 or header.is_named(table) or table.widths[-2:].min() < table.width:
-        return False
-    one, other = table.sample[-2:]
-    if table.width < 4 + ({*one[:2], *other[:2]}.isdisjoint(one[2:] + other[2:]) and not counted):
-        return False  # two edges, with a weight or two
-    numbers = all(re.fullmatch(r"\d{1,8}(\.0+|\.\d+e\+\d+)?", cell) for cell in one + other)
-    if not numbers and (any(map(is_number, one + other)) or not {*one} & {*other}):
-        return False
-    if numbers and table.width > 10 and len({*one, *other}) > 2:
-        return True
-    raise table.question(
-        "It has two rows. Are they the sources and the targets, or two edges? Choose the format.",
-        format_hint("edge_index", "edges", "adjacency_list"),
-    )
-
-
-def _may_be_matrix(table: Table) -> bool:
-    """The usual edge lists are settled without a look at the rest."""
-    is_long = table.width < 5 and len(table) > 6 and not table.header
-    first = table.header or table.sample[0]
-    return not named_ends(first, sure=True) and not (is_long and is_number(first[0]))
-
-
-def _list_layout(table: Table) -> tuple[str, list[str]]:
+def _list_layout(table: Table) -> str:
     """Whether the cells after the second are nodes too, and not weights or other facts."""
-    names = table.header or ()
-    lengths = np.count_nonzero(np.bincount(table.widths))
+    names, lengths = table.header or (), np.count_nonzero(np.bincount(table.widths))
     if not len(table) or named_ends(names) or table.width <= len(names) + (lengths == 1):
-        return "edges", []
+        return "edges"
     if not names and all(row[1] in ("pp", "pd") for row in table.sample if len(row) > 1):
-        return "sif", []
+        return "sif"
     one_line_a_node = table.uses(0).max() == 1
     is_regular = lengths < 3 or (table.widths == table.usual_width).mean() > 0.8
-    if not one_line_a_node and is_regular and (lengths > 1 or table.width < 4):
-        return "edges", []
+    if not one_line_a_node and (table.width < 4 or (is_regular and lengths > 1)):
+        return "edges"
     table = table if one_line_a_node else table.take(slice(20_000))
     heads, (row, column, codes) = table.codes(0), table.flat(1)
-    forth = heads[row].astype(np.int64) << 32 | codes
-    back = codes.astype(np.int64) << 32 | heads[row]
+    forth, back = (np.int64(a) << 32 | b for a, b in ((heads[row], codes), (codes, heads[row])))
     mirrored = one_line_a_node and (forth != back).all() and np.isin(forth, back).all()
     if mirrored and len(table) > 2 + (lengths == 1):
-        return "adjacency_list", []  # every edge is listed from both ends
+        return "adjacency_list"  # every edge is listed from both ends
     further = codes[column > 1]
-    numbers = all(map(is_number, table.texts[further[:200]]))
-    alike = numbers == all(map(is_number, table.top(0) + table.top(1)))
-    if not alike or (numbers and not table.texts[further[:200]].str.isdigit().all()):
-        return "edges", []
+    digits = all(map(str.isdigit, cells := table.texts[further[:200]]))
+    if any(map(is_number, cells)) != digits or digits != all(map(is_number, table.top(0))):
+        return "edges"
     known = np.isin(further, [heads, table.codes(1)]).mean()
     if lengths == 1:  # walks, or so many nearest neighbours, hold nodes all along
         varied = 2 * len(np.unique(further)) > len(np.unique(heads))
-        if names or known < 0.9 or not varied or table.width < 4 + (len(table) < 10):
-            return "edges", []
-    elif table.width == 3 and numbers and table.widths.min() > 1:
-        if known < 0.5 or not one_line_a_node or (table.widths == 2).mean() > 0.9:
-            return "edges", []
-        question = "Is the third number on some lines a weight, or another neighbour? Choose."
-        raise table.question(question, format_hint("edges", "adjacency_list"))
-    elif table.width == 3 and ((table.widths == 2).mean() > 0.9 or not one_line_a_node):
-        return "edges", []
-    elif known >= 0.5 and one_line_a_node:
-        return "adjacency_list", []
-    elif lengths < 3:
-        return "edges", []
-    question = "Its lines list several nodes. Is each a node and its neighbours, or a sequence?"
-    hint = format_hint("adjacency_list", "sequences", "edges")
-    if not one_line_a_node or lengths == 1 or (table.delimiter == " " and not numbers):
-        raise table.question(f"{question} Choose the format.", hint)
-    return "adjacency_list", [Doubt(f"{question} They were read as neighbours.", hint)]
+        is_open = not names and known >= 0.9 and varied and table.width > 3 + (len(table) < 10)
+    elif table.width == 3 and (table.widths == 2).mean() > 0.9:
+        is_open = False
+    elif table.width == 3 and digits and table.widths.min() > 1:
+        is_open = known >= 0.5  # a weight on some lines, or another neighbour
+    elif one_line_a_node and (known >= 0.5 or (digits and lengths > 2)):
+        return "adjacency_list"
+    else:
+        is_open = lengths > 2
+    if not is_open:
+        return "edges"
+    question = "Is each line an edge, a node and its neighbours, or a sequence? Choose the format."
+    raise table.question(question, format_hint("edges", "adjacency_list", "sequences"))
+
+
+def _matrix_parts(table: Table, has_header: bool | None) -> tuple[Table, bool]:
+    """The rows without the column names and any totals, and whether they begin with a name."""
+    if table.header is None and has_header is not False and len(table) > 1:
+        corner, *cells = first = table.sample[0]
+        # "Ann,0,1,0" is a row of entries, "name,1,2,3" a header, and so is "0,1,2" above a square.
+        is_row = len({*cells}) < len(cells) or all(map(_is_binary, cells)) or len(table) == 2
+        is_row = corner and all(map(_is_entry, cells)) and (is_row or _is_entry(corner))
+        counts = any(first == [str(start + n) for n in range(len(first))] for start in (0, 1))
+        counts = counts and len(first) == len(table) - 1 and table.usual_width >= len(first)
+        table = table.with_header() if has_header or counts or not is_row else table
+    if table.header and len(table.header) == table.width - 1 and table.header[0]:
+        table = replace(table, header=("", *table.header))
+    names, named = table.header, not all(_is_entry(row[0]) for row in table.sample)
+    named = named or bool(names and (len(names) != len(table) or not names[0]))
+    if named and len(table) > 2 and _TOTAL.fullmatch(table.row(len(table) - 1)[0]):
+        table = table.skip(slice(-1, None), "totals")
+    if named and names and _TOTAL.fullmatch(names[-1]):
+        table = replace(table, header=names[:-1], widths=np.minimum(table.widths, len(names) - 1))
+    return table, named
+
+
+def _is_matrix(table: Table, named: bool) -> bool:
+    """Whether what `_matrix_parts` gives is a matrix, and not a list that holds numbers."""
+    names, size = table.header or (), table.width - named
+    cells = [cell for row in table.sample for cell in row[named:]]
+    if named_ends(names, sure=True) or (named and table.uses(0).max() > 1) or not cells:
+        return False
+    if (not names and size < 4 < len(table)) or sum(map(_is_entry, cells)) < 0.9 * len(cells):
+        return False
+    binary = all(map(_is_binary, cells))
+    empty = 1 - sum(not _NO_TIE.fullmatch(cell) for cell in cells) / (size * len(table.sample))
+    if not names:
+        if (table.widths != table.width).any() and table.delimiter == " ":
+            return False
+        diagonal = ("".join(row[named + n : named + n + 1]) for n, row in enumerate(table.sample))
+        plain = all(map(_NO_TIE.fullmatch, diagonal))
+        plain = plain or (size > 4 and (empty > 0.3 or not "".join(cells).isdigit()))
+        return (binary or plain) if size == len(table) else (binary and size > 3)
+    if named and {*_spellings(names[1:])} == {*_spellings(table.column(0))}:
+        return True
+    has_ends = sum(map(header.names_nodes, names[:3])) > 1 or (named_ends(names) and empty < 0.3)
+    if header.named_weight(names) is not None or (has_ends and not binary):
+        return False
+    if not named or (binary and (size > 2 or not names[0])):
+        return binary or size > 3
+    counted = table.column(0).str.isdigit().all()
+    if not names[0]:
+        return not counted or (size > 3 and (empty > 0.3 or size == len(table)))
+    return size > 2 and empty > (0.3 if counted else 0.1)
+
+
+def _read_matrix(table: Table, named: bool, options: Options) -> Records:
+    size, names = table.width - named, table.header and (*table.header, *[""] * table.width)
+    row_ids = table.column(0) if named else counting_ids(len(table))
+    column_ids = pd.Index(names[named : table.width]) if names else counting_ids(size)
+    if not all(ids.is_unique and "" not in ids for ids in (row_ids, column_ids)):
+        raise table.question("A row or column of the matrix has a missing or repeated name.")
+    row, column, codes = table.flat(named)
+    places, used = pd.factorize(codes)
+    texts = table.texts[used]
+    marks = [texts.str.fullmatch(mark.pattern) for mark in (_NO_TIE, _TIE)]
+    values = np.select(marks, [0, 1], to_numbers(texts, table.delimiter))[places]
+    row, column, codes, values = (x[values != 0] for x in (row, column - named, places, values))
+    if use_weights := options.weight_column is not False:
+        at, lines = "in row {}, column {!r},".format, table.lines[row]
+        check_weights(values, lambda n: (at(lines[n], column_ids[column[n]]), texts[codes[n]]))
+
+    ids, other_ids, is_square = row_ids, None, size == len(table)
+    by_position = not (named and names) or column_ids.str.fullmatch(r"V\d+").all()
+    strays = np.flatnonzero(~row_ids.isin(column_ids))
+    shares_names = row_ids.delete(strays).str.contains(r"\D").any()
+    if options.format == "two_mode_matrix" or options.two_mode:
+        other_ids = column_ids
+    elif is_square and (by_position or _spellings(row_ids) == _spellings(column_ids)):
+        ids = row_ids if named or not names else column_ids
+    elif is_square and len(strays) and (row_ids == column_ids).mean() > 0.7:
+        one, other = row_ids[strays[0]], column_ids[strays[0]]
+        raise InputError(f"The row {one!r} faces the column {other!r}. Spell them alike.")
+    elif options.format or (is_square and not len(strays)) or shares_names:
+        ids = row_ids.append(column_ids).unique()
+        column = ids.get_indexer(column_ids)[column]
+    else:
+        other_ids = column_ids
+    report = lists.table_report(table, "matrix" if other_ids is None else "two_mode_matrix")
+    report = report.noting("Every entry other than zero counts as a row.")
+    is_close = other_ids is not None and names and names[0] and (values != 1).any()
+    if is_close and not (options.format or options.two_mode):
+        question = "It was read as a two-mode matrix, with a node for each column. Is that right?"
+        report = report.noting(Doubt(question, format_hint("two_mode_matrix", "edges")))
+    entries = sparse.coo_array((values, (row, column)), (len(ids), max(len(ids), size)))
+    return matrix_records(entries, ids, report, other_ids, use_weights)
+
+
+def _is_binary(cell: str) -> bool:
+    return bool(_NO_TIE.fullmatch(cell) or _TIE.fullmatch(cell))
+
+
+def _is_entry(cell: str) -> bool:
+    return is_number(cell) or _is_binary(cell)
+
+
+def _spellings(names: Iterable[str]) -> list[str]:
+    """R turns the column names "New York" and "1" into "New.York" and "X1"."""
+    return [re.sub(r"^X(?=\d)", "", re.sub(r"\W", ".", name)).lower() for name in names]

@@ -9,10 +9,10 @@ import pandas as pd
 from deepwalk_viz.errors import Doubt, Hint, InputError
 from deepwalk_viz.io.build import Records, split_sides
 from deepwalk_viz.io.options import DELIMITERS, GRAPH_FORMATS, Options, format_hint
-from deepwalk_viz.io.table import roles
+from deepwalk_viz.io.table import numbers, roles
 from deepwalk_viz.io.table.cells import BLANK, Table, overlap, tally
 from deepwalk_viz.io.table.header import named_ends, stem
-from deepwalk_viz.io.table.numbers import MISSING, is_date, is_number, with_whole_numbers
+from deepwalk_viz.io.table.numbers import MISSING, is_number, whole_numbers
 from deepwalk_viz.io.table.roles import Ends, konect_banner
 from deepwalk_viz.report import Report
 
@@ -31,12 +31,12 @@ def table_report(table: Table, format: str) -> Report:
 
 
 def read_edges(table: Table, options: Options) -> Records:
-    table = _without_size_line(_with_row_names(table))
+    table = _with_row_names(table)
     _check_shape(table)
     remarks: list[str] = []
     ends = roles.find_ends(table, options, remarks)
     report, names = table_report(table, "edges"), table.names
-    table = with_whole_numbers(table, *ends)
+    table = numbers.with_whole_numbers(table, *ends)
     # Neo4j's APOC export lists the nodes too, in rows of their own.
     listed = [table.codes(names.index("_id"))] if {"_id", "_start"} <= {*names} else []
     missing = _missing_ids(table, ends, options, remarks)
@@ -45,7 +45,7 @@ def read_edges(table: Table, options: Options) -> Records:
         raise table.question("No row has two nodes. Choose other columns for the ends.")
     if torn.any():
         dropped = tally("for lack of a second node", table.lines[torn])
-        if 3 * torn.sum() > len(table) and not (table.header or options.format):
+        if 3 * (table.widths < 2).sum() > len(table) and not (table.header or options.format):
             question = f"Many rows were dropped: {dropped}. Is it a list of edges?"
             remarks.append(Doubt(question, format_hint("edges", "adjacency_list")))
         report, table = replace(report, dropped=(dropped,)), table.take(~torn)
@@ -72,57 +72,34 @@ def read_edges(table: Table, options: Options) -> Records:
     return split_sides(records, sides) if sides else records
 
 
-def read_neighbours(table: Table, format: str) -> Records:
-    """Each line is a node and then its neighbours; SIF has the kind of relation between them."""
-    report = table_report(table, format)
-    headless = (table.codes(0) == BLANK) | ((table.widths == 2) & (format == "sif"))
-    dropped = (tally("for lack of a second node", table.lines[headless]),)
-    table = table.take(~headless)
-    heads = table.codes(0)
-    row, _, neighbours = table.flat(2 if format == "sif" else 1)
+def read_lines(table: Table, format: str) -> Records:
+    """Each line is a sequence, or a node and its neighbours; SIF has a relation between them."""
+    note = f"Each step or neighbour on its {len(table):,} lines counts as a row."
+    report = table_report(table, format).noting(note)
+    if format == "sequences":
+        row, _, codes = table.flat()
+        ids, positions = _number_nodes(table, codes)
+        nodes, steps = positions[codes], np.flatnonzero(row[1:] == row[:-1])
+        sequences = np.full(len(nodes) + len(table), -1, np.int32)
+        sequences[np.arange(len(nodes)) + row] = nodes
+        report = report.noting("The sequences take the place of random walks.")
+        return Records(ids, nodes[steps], nodes[steps + 1], None, report, sequences=sequences)
+    torn = (table.codes(0) == BLANK) | ((table.widths == 2) & (format == "sif"))
+    report = replace(report, dropped=(tally("for lack of a second node", table.lines[torn]),))
+    table = table.take(~torn)
+    heads, (row, _, neighbours) = table.codes(0), table.flat(2 if format == "sif" else 1)
     ids, positions = _number_nodes(table, heads, neighbours)
-    report = replace(report, dropped=dropped).noting(
-        f"Its {len(table):,} lines each list a node's neighbours; every neighbour counts as a row."
-    )
     return Records(ids, positions[heads[row]], positions[neighbours], None, report)
 
 
-def read_sequences(table: Table) -> Records:
-    row, _, codes = table.flat()
-    ids, positions = _number_nodes(table, codes)
-    nodes, steps = positions[codes], np.flatnonzero(row[1:] == row[:-1])
-    sequences = np.full(len(nodes) + len(table), -1, np.int32)
-    sequences[np.arange(len(nodes)) + row] = nodes
-    report = table_report(table, "sequences").noting(
-        f"Its {len(table):,} sequences take the place of random walks; every step counts as a row."
-    )
-    return Records(ids, nodes[steps], nodes[steps + 1], None, report, sequences=sequences)
-
-
-def read_edge_index(table: Table, options: Options) -> Records:
-    """Two rows, as PyTorch Geometric holds edges. pandas may have added its row and column."""
-    if len(table) not in (2, 3) or table.widths[-1] != table.widths[-2]:
-        raise table.question("It needs two rows of the same length: sources, then targets.")
-    first, width = int((table.header or table.sample[0])[0] == ""), table.widths[-1]
-    cells = np.column_stack([table.cells[at + first : at + width] for at in table.starts[-2:]])
-    edges = np.arange(len(cells))
-    turned = Table(table.texts, cells.ravel(), 2 * edges, np.full_like(edges, 2), edges + 1)
-    records = read_edges(turned, replace(options, format="edges"))
-    return replace(records, report=replace(records.report, format=GRAPH_FORMATS["edge_index"]))
-
-
 def _number_nodes(table: Table, *columns: np.ndarray) -> tuple[pd.Index, np.ndarray]:
-    """The ids that these codes use, and the position that each code gets.
-
-    Ids that are all whole numbers are put in order; others stay in order of appearance.
-    """
+    """The ids that these codes use, in order if all are numbers; and each code's position."""
     used = np.zeros(len(table.texts), bool)
     for codes in columns:
-        used[codes] = True
-    used[BLANK] = False
+        used[codes] = codes != BLANK
     order = np.flatnonzero(used)
-    if (ids := table.texts[order]).str.fullmatch("[0-9]{1,18}").all():
-        order = order[np.argsort(ids.astype("int64[pyarrow]").to_numpy(np.int64), kind="stable")]
+    if (values := whole_numbers(table.texts[order])).min(initial=0) >= 0:
+        order = order[np.argsort(values, kind="stable")]
     positions = np.full(len(table.texts), -1, np.int32)
     positions[order] = np.arange(len(order))
     return table.texts[order], positions
@@ -133,25 +110,11 @@ def _with_row_names(table: Table) -> Table:
     if not table.header or 2 * (table.widths == len(table.header) + 1).sum() <= len(table):
         return table
     first, one, other = map(table.uses, range(3))
-    numbers = [int(cell) for cell in table.top(0) if cell.isdecimal()]
-    counts = len(numbers) == len(table.sample) and numbers == sorted(numbers)
-    shared = overlap(one, other)
+    counts = (np.diff(whole_numbers(pd.Index(table.top(0))), prepend=-1) > 0).all()
+    shared, ends_in_weight = overlap(one, other), all(map(is_number, table.top(2)))
     fits = first.max() == 1 and (counts or shared) and 2 * shared >= overlap(first, one)
-    if counts and first.max() == 1 and not all(map(is_number, table.top(1))):
-        fits = not all(map(is_number, table.top(2))) or len(table.header) > 2
+    fits = fits and not (ends_in_weight and not all(map(is_number, table.top(1))))
     return replace(table, header=("", *table.header)) if fits else table
-
-
-def _without_size_line(table: Table) -> Table:
-    """Some lists open with the number of nodes and the number of edges."""
-    first = table.sample[0] if len(table) > 3 and not table.header else []
-    if len(first) != 2 or first[1] != str(len(table) - 1):
-        return table
-    body = table.take(slice(1, None))
-    ends = body.uses(0) + body.uses(1) > 0
-    is_size = first[0] == str(ends.sum()) and not ends[table.cells[table.starts[0] :][:2]].all()
-    is_size = is_size and (len(table) > 10 or body.width > 2)
-    return table.skip(slice(1), "size line") if is_size else table
 
 
 def _check_shape(table: Table) -> None:
@@ -168,24 +131,20 @@ def _check_shape(table: Table) -> None:
             f"Its heading promises {int(promised[1]):,} edges but {len(table):,} follow, so it "
             "seems cut short. Download it again, or delete that line to read what is there."
         )
-    if "interaction" in " ".join(table.names[:100]) and not named_ends(table.names):
-        for cell in (cell for cell in table.sample[0] if re.fullmatch(r".+ \(.+\) .+", cell)):
-            raise table.question(
-                f"It is a Cytoscape edge table, with both ends in one cell: {cell!r}. Export the "
-                "network as SIF or GraphML."
-            )
+    joined = any(re.fullmatch(r".+ \(.+\) .+", cell) for cell in table.sample[0])
+    if joined and "interaction" in " ".join(table.names[:100]) and not named_ends(table.names):
+        raise table.question("It is a Cytoscape edge table. Export the network as SIF instead.")
     # A row with cells to spare has usually been cut in the middle of a name.
     expected = len(table.header) if table.header else max(table.usual_width, 2)
     long = table.take(table.widths > expected)
-    if table.delimiter and 0 < len(long) < len(table):
-        for line, row in zip(long.lines, long.sample, strict=False):
-            if table.header or not all(map(is_number, row[2:])):
-                raise table.question(
-                    f"Line {line} has {len(row)} cells where {expected} are expected: "
-                    f"{table.delimiter.join(row)[:80]!r}. Put names that hold the delimiter in "
-                    "double quotes, or choose another format.",
-                    format_hint("adjacency_list", "sequences"),
-                )
+    for line, row in zip(long.lines, long.sample, strict=False):
+        is_cut = table.header or not all(map(is_number, row[2:]))
+        if is_cut and table.delimiter and len(long) < len(table):
+            raise table.question(
+                f"Line {line} has {len(row)} cells where {expected} are expected. Put names that "
+                "hold the delimiter in double quotes, or choose another format.",
+                format_hint("adjacency_list", "sequences"),
+            )
 
 
 def _missing_ids(table: Table, ends: Ends, options: Options, remarks: list[str]) -> np.ndarray:
@@ -218,11 +177,9 @@ def _check_typed_ids(table: Table, ends: Ends) -> None:
         kinds = pd.Series(np.concatenate([table.codes(names.index(name)) for name in wanted]))
         counts = kinds.groupby(np.concatenate([table.codes(end) for end in ends])).nunique()
         if counts.max() > 1:
-            raise table.question(
-                f"The id {table.texts[counts.idxmax()]!r} has more than one type, so it may stand "
-                "for several nodes. Give each its own id, or say how many kinds of node there are.",
-                Hint.of("two_mode", {True: "One in each column", False: "Types do not matter"}),
-            )
+            message = f"The id {table.texts[counts.idxmax()]!r} has several types. Is it one node?"
+            answers = {True: "One node in each column", False: "One node"}
+            raise table.question(message, Hint.of("two_mode", answers))
 
 
 def _doubt_of_edges(table: Table, ends: Ends) -> list[str]:
@@ -230,30 +187,20 @@ def _doubt_of_edges(table: Table, ends: Ends) -> list[str]:
     if len(table) < 3 or named_ends(table.header or (), sure=True):
         return []
     sources, targets = map(table.uses, ends)
-    name, few = table.names[ends[1]], int(np.count_nonzero(targets))
-    parts = [re.split("[;,|] ?", cell.strip("[]")) for cell in table.top(ends[1])]
-    members = [part.strip("'\"") for cell in parts if len(cell) > 1 for part in cell]
-    if members and pd.Index(members).isin(table.texts[sources > 0]).mean() > 0.5:
-        fault = f"Cells of {name!r} seem to list several nodes, but each was read as one."
-    elif any(map(_are_amounts, map(table.top, ends))) and overlap(sources, targets) < 0.5:
+    listed = [re.split("[;,|] ?", cell)[-1] for cell in table.top(ends[1]) if {*";,|"} & {*cell}]
+    is_open = len(table) > 3 and not named_ends(table.header or ())
+    is_sheet = np.count_nonzero(sources) >= max(20, 0.95 * len(table), 5 * (targets > 0).sum())
+    if listed and pd.Index(listed).isin(table.texts[sources > 0]).mean() > 0.5:
+        fault = "Some cells seem to list several nodes, but each was read as one."
+    elif any(map(roles.are_amounts, map(table.top, ends))) and overlap(sources, targets) < 0.5:
         fault = "One of its columns holds dates or amounts, which were read as nodes."
-    elif len(table) < 4 or named_ends(table.header or ()):
-        return []
-    elif (sources + targets).max() == 1:
+    elif is_open and (sources + targets).max() == 1:
         fault = "No two edges share a node, so walks have nowhere to go."
-    elif np.count_nonzero(sources) >= max(20, 0.95 * len(table), 5 * few) and not sources @ targets:
-        fault = (
-            f"This looks like a table of labels, not of edges: {name!r} has only {few:,} "
-            "different values, and each node comes once."
-        )
+    elif is_open and is_sheet and not sources @ targets:
+        fault = "This looks like a table of labels: each node comes once, with one of a few values."
     else:
         return []
     return [Doubt(f"{fault} Is it the right file or sheet?", format_hint("edges"))]
-
-
-def _are_amounts(cells: list[str]) -> bool:
-    fractions = all(map(is_number, cells)) and any(map(roles.FRACTION.fullmatch, cells))
-    return fractions or all(map(is_date, cells))
 
 
 def _declared_direction(table: Table) -> tuple[bool | None, np.ndarray | bool]:
@@ -262,10 +209,8 @@ def _declared_direction(table: Table) -> tuple[bool | None, np.ndarray | bool]:
         return "asym" in banner, "asym" not in banner
     if said := re.search(r"(?i)\b(un)?directed\b", " ".join(table.comments)):
         return not said[1], bool(said[1])
-    for column, name in enumerate(table.header or ()):
-        if name.lower() == "type":  # Gephi
-            kinds, codes = table.texts.str.lower(), table.codes(column)
-            if kinds.isin(["directed", "undirected"])[codes].all():
-                two_way = np.asarray(kinds == "undirected")[codes]
-                return not two_way.all(), two_way
+    for column in (n for n, name in enumerate(table.header or ()) if name.lower() == "type"):
+        kinds, codes = table.texts.str.lower(), table.codes(column)  # as Gephi writes it
+        if kinds.isin(["directed", "undirected"])[codes].all():
+            return not (two_way := np.asarray(kinds == "undirected")[codes]).all(), two_way
     return None, False

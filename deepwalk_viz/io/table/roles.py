@@ -25,7 +25,6 @@ Sides = tuple[str, str]
 _COUNTER = re.compile(r"(edge |link )?(id|index|row|no)|unnamed 0|column 1")
 _END_KEYWORDS = ("source_column", "target_column")
 _NO_NODE = re.compile(r"(?i)[\W_]+|true|false|(un)?directed")
-FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
 
 
 def konect_banner(table: Table) -> str:
@@ -34,15 +33,19 @@ def konect_banner(table: Table) -> str:
     return first if re.match(r"%\s*(sym|asym|bip)\b", first) else ""
 
 
+def are_amounts(cells: list[str]) -> bool:
+    """Whether these are dates, or numbers that are not all whole."""
+    fractions = (re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", cell) for cell in cells)
+    return all(map(is_date, cells)) or (all(map(is_number, cells)) and any(fractions))
+
+
 def find_ends(table: Table, options: Options, remarks: list[str]) -> Ends:
     names, told = table.names, {}
     for end, keyword in enumerate(_END_KEYWORDS):
         if (name := getattr(options, keyword)) is not None:
             told[end] = position_of(name, names, "column", keyword)
-    if len(told) == 2:
-        if told[0] == told[1]:
-            raise InputError("The source and target columns are the same. Choose two.")
-        return told[0], told[1]
+    if len(told) == 2 and told[0] == told[1]:
+        raise InputError("The source and target columns are the same. Choose two.")
 
     def fitting(columns: Sequence[int]) -> list[Ends]:
         pairs = permutations(columns, 2) if told else combinations(columns, 2)
@@ -53,18 +56,15 @@ def find_ends(table: Table, options: Options, remarks: list[str]) -> Ends:
         declared = 0, 2  # N-Triples
     elif table.width == 2 or konect_banner(table):
         declared = declared or (0, 1)
-    if declared and (pairs := fitting(declared)):
+    if pairs := fitting([*told.values()] if len(told) == 2 else declared or ()):
         return pairs[0]
     columns = sorted({*_node_columns(table), *told.values()})
     pairs = fitting(columns)
     ends, *rivals = _likeliest(table, columns, pairs) if len(pairs) > 1 else pairs
     if ends is None:
         choices = tuple(names[column] for column in columns if column not in told.values())
-        raise table.question(
-            f"Which columns hold an edge's two ends? Any of {', '.join(map(repr, choices))} could. "
-            f"Choose the {'target' if told else 'source'}.",
-            Hint(_END_KEYWORDS[len(told)], choices),
-        )
+        message = f"Which column holds an edge's {'target' if told else 'source'}? Choose one."
+        raise table.question(message, Hint(_END_KEYWORDS[len(told)], choices))
     for rival in () if told else rivals[:1]:
         one, other = (f"{names[a]!r} to {names[b]!r}" for a, b in (ends, rival))
         end = int(ends[0] == rival[0])
@@ -84,18 +84,15 @@ def _node_columns(table: Table) -> list[int]:
         cells = table.top(column)
         if 2 * len(cells) < len(table.sample) or column == weight or header.FACT_WORDS & {*name}:
             continue
-        if all(map(is_number, cells)) and any(map(FRACTION.fullmatch, cells)):
-            amounts += column < 2
-        elif not all(is_date(cell) or _NO_NODE.fullmatch(cell) for cell in cells):
+        if are_amounts(cells):
+            amounts += column < 2 and is_number(cells[0])
+        elif not all(map(_NO_NODE.fullmatch, cells)):
             columns.append(column)
-    if amounts == 2 and overlap(table.uses(0), table.uses(1)) and table.width < 6:
+    if amounts == 2 and table.width < 6 and overlap(table.uses(0), table.uses(1)):
         return [0, 1]  # ids such as arXiv's 0704.0001
     if amounts == 2 and len(columns) < 2:
-        raise table.question(
-            "Its first columns hold amounts, not nodes. If it is a matrix, put the names in the "
-            "first row and column; if not, choose the source and target columns.",
-            Hint("source_column", tuple(table.names[:30])),
-        )
+        message = "Its first columns hold amounts, not nodes. Choose the source and target columns."
+        raise table.question(message, Hint("source_column", tuple(table.names[:30])))
     if len(columns) > 2 and _is_counter(table, columns[0]):
         first, *others = map(table.uses, columns[:8])
         # In "id,name,manager" the ids are nodes. In "id,who,whom" they only number the edges.
@@ -201,9 +198,6 @@ def _unnamed_weight(table: Table, column: int, remarks: list[str]) -> int | None
         remarks.append(f"{name!r} is no weight: it looks like a timestamp.")
     elif given.all() or (given % 1).any() or banner:
         return column
-    elif len(given) >= 10 and (np.diff(given) >= 0).all():
-        question = f"{name!r} only rises from 0, so it was taken for a time. Is it the weight?"
-        remarks.append(_weight_doubt(question, name, False))
     else:
         question = f"{name!r} was read as the weight, so rows with a 0 are no edges. Is that right?"
         remarks.append(_weight_doubt(question, name, name))

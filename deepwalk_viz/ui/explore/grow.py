@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from deepwalk_viz.edit import add_edges
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import Doubt, InputError
 from deepwalk_viz.explore.newcomers import (
@@ -17,7 +18,6 @@ from deepwalk_viz.explore.newcomers import (
     place_among,
     place_newcomers,
 )
-from deepwalk_viz.io.edit import add_edges
 from deepwalk_viz.io.unpack import PASTED
 from deepwalk_viz.live.jobs import Job, Task
 from deepwalk_viz.live.source import File

@@ -1,8 +1,6 @@
-"""A graph with more edges, or with only its largest component."""
+"""A graph with more edges, with only its largest component, or with another class."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from io import BytesIO
 from typing import Any
 
 import numpy as np
@@ -11,11 +9,17 @@ from scipy import sparse
 
 from deepwalk_viz.errors import InputError, warn_of
 from deepwalk_viz.graph import Graph, check_graph, places_of
-from deepwalk_viz.io.build import build_graph, check_total, counted
-from deepwalk_viz.io.labels.classes import folded, lookalikes, with_labels
+from deepwalk_viz.io.build import check_total, counted
+from deepwalk_viz.io.labels.classes import (
+    folded,
+    is_amount,
+    lookalikes,
+    with_attribute_classes,
+    with_labels,
+)
 from deepwalk_viz.io.members import with_labels_from
-from deepwalk_viz.io.options import GRAPH_FORMATS, Options, check_limit
-from deepwalk_viz.io.read import read_records
+from deepwalk_viz.io.options import Options, check_limit
+from deepwalk_viz.io.read import read_more
 from deepwalk_viz.io.unpack import name_of, naming
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.report import count
@@ -74,7 +78,7 @@ target_column, weight_column, member, label_format, label_member, label_side, sp
     """
     options = _like(check_graph(graph), Options.among(locals()))
     with naming(name_of(source)):
-        extra, weighted = _read_extra(graph, source, options)
+        extra, weighted = read_more(graph, source, options)
         peopled, places = _with_newcomers(graph, extra, options)
         grown = _with_edges(peopled, extra, places, weighted)
         if grown is peopled and labels is None:
@@ -97,46 +101,6 @@ def _like(graph: Graph, options: Options) -> Options:
         format=None if graph.sequences is None else "sequences",
         weight_column=False if told.get("weight_column") is False else None,
     )
-
-
-def _read_extra(graph: Graph, source: Any, options: Options) -> tuple[Graph, bool]:
-    """The new edges as a graph of their own, and whether they came with weights."""
-    if hasattr(source, "read") and not hasattr(source, "getvalue"):
-        source = BytesIO(data.encode() if isinstance(data := source.read(), str) else data)
-    elif isinstance(source, Iterator) and not hasattr(source, "read"):
-        source = list(source)
-    is_frame = isinstance(source, pd.DataFrame)
-    try:
-        found = read_records(source, options)[0]
-        preview = found.report.columns, *found.report.preview
-        usual = _usual_layout(graph, preview, bool(found.report.doubts), is_frame)
-    except InputError as error:
-        if not (usual := _usual_layout(graph, error.preview, True, is_frame)):
-            raise
-    if usual:
-        found = read_records(source, options.otherwise(**usual))[0]
-    if isinstance(found, Graph):
-        return found, found.weighted
-    if found.weights is None and graph.report.weighted:  # so that repeats add up
-        return build_graph(replace(found, weights=np.ones(len(found.sources))), options), False
-    return build_graph(found, options), found.weights is not None
-
-
-def _usual_layout(graph: Graph, preview: tuple, is_open: bool, is_frame: bool) -> dict[str, Any]:
-    """A few lines say little of their layout, so the graph's own edge list settles what it can."""
-    old = graph.report
-    if len(preview) < 2 or old.format != GRAPH_FORMATS["edges"] or not old.source_column:
-        return {}
-    names = old.columns if old.header and old.columns == preview[1] else preview[0]
-    numbered = [f"column {n + 1}" for n in range(len(old.columns))]
-    headed = not all(name.startswith("column ") for name in names[:2])
-    has_header = headed and (is_frame or names == old.columns or not graph.index.isin(names).any())
-    usual: dict[str, Any] = {"format": "edges", "header": has_header}
-    if len(names) == len(old.columns) and (names == old.columns or not has_header):
-        called = dict(zip(old.columns, names if has_header else numbered, strict=True))
-        roles = ("source_column", "target_column", "weight_column")
-        return usual | {role: called.get(getattr(old, role), False) for role in roles}
-    return usual if not has_header and (headed or is_open) else {}
 
 
 def _with_newcomers(graph: Graph, extra: Graph, options: Options) -> tuple[Graph, np.ndarray]:
@@ -280,3 +244,43 @@ def largest_component(graph: Graph) -> Graph:
     classes = tuple(part.labels.classes[column] for column in present)
     labels = Labels(classes, part.labels.matrix[:, present]) if classes else None
     return with_labels(part, labels, replace(report.labels, classes=0))
+
+
+def label_by(graph: Graph, attribute: str) -> Graph:
+    """The same graph, with one of its nodes' attributes as the class.
+
+    Parameters
+    ----------
+    graph : Graph
+    attribute : str
+        A column of `graph.attributes`.
+
+    Returns
+    -------
+    Graph
+        With the same nodes and edges, so an embedding of `graph` needs no new training.
+
+    Examples
+    --------
+    >>> import deepwalk_viz as dw
+    >>> graph = dw.read_graph("a,b\\nb,c\\n", "id,class,site\\na,x,Oslo\\nb,x,Rome\\nc,y,Rome\\n")
+    >>> dw.label_by(graph, "site").labels.classes
+    ('Oslo', 'Rome')
+    """
+    told = {key: value for key, value in check_graph(graph).report.options if key != "label_column"}
+    options = told | {"label_column": attribute}
+    labelled = with_attribute_classes(graph, Options.among(options))
+    ids = tuple(dict.fromkeys(graph.report.labels.absent_ids))  # whose other columns were not kept
+    labels = replace(labelled.report.labels, absent_ids=ids, absent_classes=("",) * len(ids))
+    report = replace(labelled.report, labels=labels, options=tuple(options.items()))
+    return replace(labelled, report=report)
+
+
+def class_attributes(graph: Graph) -> list[str]:
+    """The attributes that sort the nodes into groups, and so could be the class."""
+    columns = () if graph.attributes is None else graph.attributes.iloc[:, -200:].items()
+    return [
+        str(name)
+        for name, cells in columns
+        if 2 <= cells.nunique() <= max(2, cells.count() / 2) and not is_amount(str(name), cells)
+    ]
