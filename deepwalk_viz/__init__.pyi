@@ -25,8 +25,8 @@ from .explore.projection import project as project
 from .explore.suggestions import suggest_links as suggest_links
 from .explore.transformer import DeepWalk as DeepWalk
 from .graph import Graph as Graph
-from .io.convert import from_adjacency as from_adjacency
-from .io.convert import from_networkx as from_networkx
+from .io.read import from_adjacency as from_adjacency
+from .io.read import from_networkx as from_networkx
 from .io.read import read_graph as read_graph
 from .io.samples import load_sample as load_sample
 from .model.walks import sample_walks as sample_walks

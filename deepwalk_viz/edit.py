@@ -9,20 +9,13 @@ from scipy import sparse
 
 from deepwalk_viz.errors import InputError, warn_of
 from deepwalk_viz.graph import Graph, check_graph, places_of
-from deepwalk_viz.io.build import check_total, counted
-from deepwalk_viz.io.labels.classes import (
-    folded,
-    is_amount,
-    lookalikes,
-    with_attribute_classes,
-    with_labels,
-)
+from deepwalk_viz.io.labels.classes import is_amount, with_attribute_classes
 from deepwalk_viz.io.members import with_labels_from
 from deepwalk_viz.io.options import Options, check_limit
 from deepwalk_viz.io.read import read_more
 from deepwalk_viz.io.unpack import name_of, naming
 from deepwalk_viz.labels import Labels
-from deepwalk_viz.report import count
+from deepwalk_viz.report import count, folded, lookalikes
 
 
 def add_edges(
@@ -86,7 +79,7 @@ target_column, weight_column, member, label_format, label_member, label_side, sp
     labelled = grown if labels is None else with_labels_from(grown, labels, options)
     grown = _with_old_labels(graph, labelled)
     warn_of(grown.report.doubts[len(graph.report.doubts) :])
-    return counted(grown)
+    return grown.counted()
 
 
 def _like(graph: Graph, options: Options) -> Options:
@@ -156,7 +149,7 @@ def _with_edges(grown: Graph, extra: Graph, places: np.ndarray, weighted: bool) 
         adjacency = new
     else:
         adjacency = old + (new if weighs and not is_whole else (new != 0) > (old != 0))
-    check_total(adjacency := sparse.csr_array(adjacency, dtype=np.float64))
+    adjacency = sparse.csr_array(adjacency, dtype=np.float64)
     if (sequences := grown.sequences) is not None and extra.sequences is not None:
         sequences = np.append(sequences, np.append(places, -1)[extra.sequences]).astype(np.int32)
     elif not newcomers and not (adjacency != old).nnz:
@@ -200,7 +193,7 @@ def _with_old_labels(graph: Graph, grown: Graph) -> Graph:
         notes = [f"{after.source} labels {labelled}, of which {changed:,} had other classes."]
     ids, classes = zip(*dict.fromkeys(absent), strict=True) if absent else ((), ())
     report = replace(before if graph.labels else after, absent_ids=ids, absent_classes=classes)
-    return with_labels(grown, labels, report, *notes)
+    return grown.with_labels(labels, report, *notes)
 
 
 def largest_component(graph: Graph) -> Graph:
@@ -237,13 +230,13 @@ def largest_component(graph: Graph) -> Graph:
         f"{count(edges, 'edge')}. The rows are counted as they were read."
     )
     report = replace(report, options=(*report.options, ("largest_component", True)))
-    part = counted(replace(part, report=report))
+    part = replace(part, report=report).counted()
     if not part.labels:
         return part
     present = np.flatnonzero(part.labels.sizes)
     classes = tuple(part.labels.classes[column] for column in present)
     labels = Labels(classes, part.labels.matrix[:, present]) if classes else None
-    return with_labels(part, labels, replace(report.labels, classes=0))
+    return part.with_labels(labels, replace(report.labels, classes=0))
 
 
 def label_by(graph: Graph, attribute: str) -> Graph:

@@ -14,7 +14,7 @@ from scipy import sparse
 from deepwalk_viz.display import facts_html
 from deepwalk_viz.errors import InputError, expect
 from deepwalk_viz.labels import Labels
-from deepwalk_viz.report import Report, count
+from deepwalk_viz.report import LabelReport, Report, count, lookalikes
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -227,6 +227,44 @@ class Graph:
         ends = (self.index[rows] for rows in edges.coords)
         network.add_weighted_edges_from(zip(*ends, edges.data.tolist(), strict=True))
         return network
+
+    def counted(self) -> "Graph":
+        """The graph, with a report that counts what it holds now."""
+        with np.errstate(over="ignore"):
+            if not np.isfinite(self.adjacency.data.sum()):
+                raise InputError("The weights are too large to add up. Scale them down.")
+        isolated = int((self.degrees == 0).sum())
+        report = replace(
+            self.report,
+            nodes=len(self),
+            edges=self.edge_count,
+            isolated=isolated,
+            dead_ends=int((np.diff(self.adjacency.indptr) == 0).sum()) - isolated,
+            directed=self.directed,
+            sides=tuple(zip(self.side_names, np.bincount(self.side_codes).tolist(), strict=False)),
+        )
+        return replace(self, report=report)
+
+    def with_labels(self, labels: Labels | None, report: LabelReport, *remarks: str) -> "Graph":
+        """With these labels and this report on them. `remarks` are notes or doubts."""
+        graph, said = replace(self, labels=labels), Report(notes=report.notes).noting(*remarks)
+        if labels:
+            bare = np.flatnonzero((labels.per_node == 0) & graph.on_labelled_side)
+            said = said.noting(
+                *(d.message for d in lookalikes(pd.Index(labels.classes), "classes"))
+            )
+            report = replace(
+                report,
+                classes=len(labels.classes),
+                unlabelled=len(bare),
+                unlabelled_examples=tuple(repr(self.nodes[row]) for row in bare[:3]),
+                multi_label=labels.multi_label,
+            )
+        elif report.columns:
+            listed = ", ".join(map(repr, report.columns[:12]))
+            said = said.noting(f"One of these may hold them: {listed}.")
+        report = replace(report, notes=tuple(dict.fromkeys(said.notes)))
+        return replace(graph, report=replace(self.report.noting(*said.doubts), labels=report))
 
     def subgraph(self, rows: np.ndarray) -> "Graph":
         """The nodes in these rows, with their labels and the edges between them."""

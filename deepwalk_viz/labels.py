@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,6 +42,12 @@ class Labels:
         columns = pd.Index(names).get_indexer(found)[codes]
         entries = (np.ones(len(rows), bool), (rows, columns))
         return cls(tuple(names), sparse.csr_array(entries, (size, len(names))))
+
+    @classmethod
+    def from_matrix(cls, matrix: Any) -> "Labels":
+        """From a nodes x classes matrix, dense or sparse. The classes are numbered from 0."""
+        members = sparse.csr_array(sparse.csr_array(matrix, dtype=np.float64) > 0)
+        return cls(tuple(map(str, range(members.shape[1]))), members)
 
     @cached_property
     def per_node(self) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from deepwalk_viz.display import facts_html
@@ -192,3 +193,26 @@ def _account(total: str, fates: list[Tally], skipped: tuple[Tally, ...]) -> list
     if skipped:
         lines.append(f"Other lines: {'; '.join(map(str, skipped))}.")
     return lines
+
+
+def folded(texts: pd.Index) -> pd.Index:
+    """Without what typing varies: letter case, and spaces to spare."""
+    return texts.str.lower().str.replace(r"\s\s+", " ", regex=True).str.strip()
+
+
+def lookalikes(texts: pd.Index, what: str) -> list[Doubt]:
+    """A note on texts that may be one thing typed in two ways. Only their author can know."""
+    if texts.str.isdigit().all():
+        return []
+    typed = folded(texts)
+    plain = typed.str.replace(r"\.0?$", "", regex=True)
+    repeats = np.flatnonzero(plain.duplicated())
+    if not len(repeats):
+        return []
+    one, other = texts[plain == plain[repeats[0]]][:2]
+    hint = Hint.of("spelling", {"classes": "Keep them apart", "ids": "Merge them"})
+    message = (
+        f"Some {what} are nearly the same ({len(repeats):,} in all), such as {one!r} and "
+        f"{other!r}. They stay apart."
+    )
+    return [Doubt(message, hint if what != "classes" and typed.has_duplicates else None)]

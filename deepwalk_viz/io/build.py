@@ -1,6 +1,7 @@
 """The last stage of reading: from a file's records to a graph and its report."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,11 +10,11 @@ from scipy import sparse
 
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.io.labels.classes import display_names, folded, lookalikes, usual_spellings
+from deepwalk_viz.io.labels.classes import display_names, usual_spellings
 from deepwalk_viz.io.options import Options, check_limit
 from deepwalk_viz.io.table.numbers import check_weights, typed_frame
 from deepwalk_viz.labels import Labels
-from deepwalk_viz.report import Report, Tally, count
+from deepwalk_viz.report import Report, Tally, count, folded, lookalikes
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,6 @@ def build_graph(records: Records, options: Options) -> Graph:
     adjacency = sparse.csr_array(pairs + pairs.T + arcs if arcs.nnz else pairs + pairs.T)
     if weights is None:
         adjacency.data[:] = 1
-    check_total(adjacency)
 
     kept = pairs.nnz + arcs.nnz
     merged = records.report.merged + int(keep.sum()) - kept
@@ -72,47 +72,19 @@ def build_graph(records: Records, options: Options) -> Graph:
         dropped=tuple(dropped),
         weighted=weights is not None,
     )
-    graph = Graph(
-        tuple(ids.tolist()),
-        adjacency,
-        bool(options.directed),
-        records.labels,
-        sequences=records.sequences,
-        report=report,
-        sides=None if records.sides is None else tuple(records.sides.tolist()),
-        unprefixed=tuple(records.ids.tolist()) if prefixed else None,
-    )
+    graph = Graph(tuple(ids.tolist()), adjacency, bool(options.directed), records.labels)
+    graph = replace(graph, sequences=records.sequences, report=report)
+    if records.sides is not None:
+        own = tuple(records.ids.tolist()) if prefixed else None
+        graph = replace(graph, sides=tuple(records.sides.tolist()), unprefixed=own)
     if (facts := records.attributes) is not None:
         nameable = facts.drop(columns=[options.label_column], errors="ignore")
         attributes = typed_frame(facts).set_axis(graph.index.rename("id"))
         graph = replace(graph, attributes=attributes, names=display_names(graph, nameable))
-    return counted(graph)
+    return graph.counted()
 
 
-def check_total(adjacency: sparse.csr_array) -> None:
-    with np.errstate(over="ignore"):
-        if not np.isfinite(adjacency.data.sum()):
-            raise InputError("The weights are too large to add up. Scale them down.")
-
-
-def counted(graph: Graph) -> Graph:
-    """The graph, with a report that counts what it holds now."""
-    isolated = int((graph.degrees == 0).sum())
-    report = replace(
-        graph.report,
-        nodes=len(graph),
-        edges=graph.edge_count,
-        isolated=isolated,
-        dead_ends=int((np.diff(graph.adjacency.indptr) == 0).sum()) - isolated,
-        directed=graph.directed,
-        sides=tuple(zip(graph.side_names, np.bincount(graph.side_codes).tolist(), strict=False)),
-    )
-    return replace(graph, report=report)
-
-
-def _add_up(
-    size: int, rows: np.ndarray, columns: np.ndarray, weights: np.ndarray | None, which: np.ndarray
-) -> sparse.csr_array:
+def _add_up(size: int, rows: Any, columns: Any, weights: Any, which: Any) -> sparse.csr_array:
     rows, columns = rows[which].astype(np.int32), columns[which].astype(np.int32)
     values = np.ones(len(rows)) if weights is None else weights[which]
     matrix = sparse.csr_array((values, (rows, columns)), shape=(size, size))
@@ -131,49 +103,42 @@ def _as_told(records: Records, options: Options) -> Records:
         records = split_sides(records, ("left", "right"))
     elif options.two_mode is False and records.sides is not None:
         records = _merged(replace(records, sides=None), records.ids)
-    if options.spelling != "ids":
-        return records
-    keys = folded(records.ids)
-    merged = _merged(records, keys if records.sides is None else records.sides + ":" + keys)
-    fewer = len(records.ids) - len(merged.ids)
-    notes = [f"{count(fewer, 'id')} merged with another spelling of the same."] * bool(fewer)
-    return replace(merged, report=merged.report.noting(*notes))
+    if options.spelling == "ids":
+        keys = folded(records.ids)
+        return _merged(records, keys if records.sides is None else records.sides + ":" + keys)
+    return records
 
 
 def _merged(records: Records, keys: pd.Index) -> Records:
     """Make one node of those with the same key, under the most used of their ids."""
     uses = np.bincount(np.concatenate([records.sources, records.targets]), minlength=len(keys))
     kept, places = np.unique(usual_spellings(keys, uses), return_inverse=True)
-    steps = records.sequences
-    return replace(
-        _with_nodes(records, kept),
-        sources=places[records.sources],
-        targets=places[records.targets],
-        sequences=None if steps is None else np.append(places, -1)[steps].astype(np.int32),
-    )
-
-
-def _with_nodes(records: Records, rows: np.ndarray) -> Records:
-    facts, labels, sides = records.attributes, records.labels, records.sides
-    return replace(
-        records,
-        ids=records.ids[rows],
-        attributes=None if facts is None else facts.iloc[rows].reset_index(drop=True),
-        labels=labels and replace(labels, matrix=labels.matrix[rows]),
-        sides=None if sides is None else sides[rows],
-    )
+    if (steps := records.sequences) is not None:
+        records = replace(records, sequences=np.append(places, -1)[steps].astype(np.int32))
+    notes = [f"{count(len(keys) - len(kept), 'id')} merged with another."] * keys.has_duplicates
+    return _renumbered(replace(records, report=records.report.noting(*notes)), kept, places, places)
 
 
 def split_sides(records: Records, names: tuple[str, str]) -> Records:
     """Make the sources one kind of node and the targets another."""
-    size = len(records.ids)
-    right = np.bincount(records.targets, minlength=size) > 0
-    left = (np.bincount(records.sources, minlength=size) > 0) | ~right
+    right = np.bincount(records.targets, minlength=len(records.ids)) > 0
+    left = (np.bincount(records.sources, minlength=len(records.ids)) > 0) | ~right
+    rows = np.concatenate([np.flatnonzero(left), np.flatnonzero(right)])
+    split = _renumbered(records, rows, np.cumsum(left) - 1, np.cumsum(right) - 1 + left.sum())
+    return replace(split, sides=two_sides(left.sum(), right.sum(), names))
+
+
+def _renumbered(records: Records, rows: np.ndarray, as_source: Any, as_target: Any) -> Records:
+    """With the nodes in `rows`, given the new position of each old one at either end."""
+    facts, labels, sides = records.attributes, records.labels, records.sides
     return replace(
-        _with_nodes(records, np.concatenate([np.flatnonzero(left), np.flatnonzero(right)])),
-        sources=(np.cumsum(left) - 1)[records.sources],
-        targets=(np.cumsum(right) - 1 + left.sum())[records.targets],
-        sides=two_sides(left.sum(), right.sum(), names),
+        records,
+        ids=records.ids[rows],
+        sources=as_source[records.sources],
+        targets=as_target[records.targets],
+        attributes=None if facts is None else facts.iloc[rows].reset_index(drop=True),
+        labels=labels and replace(labels, matrix=labels.matrix[rows]),
+        sides=None if sides is None else sides[rows],
     )
 
 
@@ -189,50 +154,31 @@ def counting_ids(size: int, first: int = 0) -> pd.Index:
 def once_each(records: Records) -> Records:
     """If every edge is listed from both ends, the two are one edge, of the same weight."""
     sources, targets, size = records.sources, records.targets, len(records.ids)
-    weights = np.ones(len(sources)) if records.weights is None else records.weights
+    weights = np.ones(len(sources)) if (given := records.weights) is None else given
     matrix = sparse.csr_array((weights, (sources, targets)), shape=(size, size))
     if (matrix != matrix.T).nnz:
         return records
     upper = sources <= targets
-    return replace(
-        records,
-        sources=sources[upper],
-        targets=targets[upper],
-        weights=None if records.weights is None else weights[upper],
-        report=replace(records.report, merged=int((~upper).sum())),
-        two_way=True,
-    )
+    report = replace(records.report, merged=int((~upper).sum()))
+    records = replace(records, sources=sources[upper], targets=targets[upper], report=report)
+    return replace(records, weights=None if given is None else given[upper], two_way=True)
 
 
 def matrix_records(
-    entries: sparse.coo_array,
-    ids: pd.Index,
-    report: Report,
-    column_ids: pd.Index | None = None,
-    use_weights: bool = True,
+    matrix: Any, ids: pd.Index, report: Report, column_ids: Any = None, use_weights: bool = True
 ) -> Records:
     """The entries of a matrix. With `column_ids`, its columns are other nodes than its rows."""
-    rows, columns, values = entries.row, entries.col, entries.data.astype(np.float64)
-    sides = None
+    entries, sides = sparse.csr_array(matrix, dtype=np.float64).tocoo(), None  # repeats add up
+    rows, columns, values = *entries.coords, entries.data if use_weights else entries.data != 0
     if column_ids is not None:
         columns, sides = columns + len(ids), two_sides(len(ids), len(column_ids))
         ids = ids.append(column_ids)
-    if not use_weights:
-        values = (values != 0).astype(np.float64)
-
-    def describe(entry: int) -> tuple[str, str]:
-        return f"in row {ids[rows[entry]]}, column {ids[columns[entry]]}", f"{values[entry]:g}"
-
-    filled = check_weights(values, describe) > 0
+    at = "in row {}, column {}".format
+    check_weights(values, lambda n: (at(ids[rows[n]], ids[columns[n]]), f"{values[n]:g}"))
+    filled = values > 0
     report = replace(report, dropped=(Tally("for a zero weight", int((~filled).sum())),))
-    rows, columns, values = rows[filled], columns[filled], values[filled]
-    # Entries in the same place add up, so ones alone may still make weights.
-    plain = (values == 1).all() and sparse.csr_array(
-        (values, (rows, columns)), (len(ids),) * 2
-    ).nnz == len(rows)
-    weights = None if plain or not use_weights else values
-    records = once_each(Records(ids, rows, columns, weights, report, sides=sides))
+    weights = None if (values[filled] == 1).all() else values[filled]
+    records = once_each(Records(ids, rows[filled], columns[filled], weights, report, sides=sides))
     if records.two_way or sides is not None:
         return records
-    note = "The matrix is not symmetric, so it may be meant as directed."
-    return replace(records, report=report.noting(note))
+    return replace(records, report=report.noting("The matrix is not symmetric: is it directed?"))

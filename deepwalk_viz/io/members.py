@@ -30,10 +30,8 @@ _GRAPH_FILE = re.compile(r"(?i)^out\.|\.(gml|graphml|gexf|net|paj|mtx|mat|npz|si
 
 
 def edge_member(members: list[Member], name: str | None) -> Member:
-    if len(members) == 1:
-        return members[0]
-    if name is not None:
-        return _named(members, name, "member")
+    if name is not None or len(members) == 1:
+        return _named(members, str(name), "member") if members[1:] else members[0]
     others = [m for m in members if not _OF_CLASSES.search(m.base)] or members
     for choice in (
         [m for m in members if _GRAPH_FILE.search(m.base)],
@@ -45,8 +43,8 @@ def edge_member(members: list[Member], name: str | None) -> Member:
         if len(choice) == 1:
             return choice[0]
     names = tuple(member.name for member in members)
-    listed = ", ".join(map(repr, names[:20]))
-    raise InputError(f"It holds {listed}. Choose the one with the edges.", Hint("member", names))
+    message = f"It holds {', '.join(map(repr, names[:20]))}. Choose the one with the edges."
+    raise InputError(message, Hint("member", names))
 
 
 def with_declared_nodes(records: Records, others: list[Member]) -> Records:
@@ -90,10 +88,9 @@ def with_labels_from(graph: Graph, source: Any, options: Options) -> Graph:
         if isinstance(source, Mapping | pd.Series):
             source = pd.DataFrame(list(source.items()), columns=["id", "class"], dtype=object)
         elif isinstance(source, pd.DataFrame) and source.index.nlevels == 1:
-            if source.shape[1] == 1:
-                source = source.set_axis(source.index.map(str)).rename_axis("id")
-            elif not source.index.equals(pd.RangeIndex(len(source))):
-                source = source.set_axis(source.index.map(str))  # which may hold the ids
+            source = source.rename_axis("id") if source.shape[1] == 1 else source
+            if not source.index.equals(pd.RangeIndex(len(source))):  # it may hold the ids
+                source = source.set_axis(source.index.map(str))
         members = unpack.open_members(source)
         if len(members) == 1:
             return join_labels(graph, _label_table(graph, members[0], options), name, options)
@@ -131,9 +128,8 @@ def _names_ends(member: Member) -> bool:
 
 def _has_two_ends(member: Member) -> bool:
     """Whether a sheet's first two columns draw on the same names."""
-    if not isinstance(table := member.content, Table):
-        return False
-    return cells.overlap(table.uses(0) > 0, table.uses(1) > 0) > 0.3
+    table = member.content
+    return isinstance(table, Table) and cells.overlap(table.uses(0) > 0, table.uses(1) > 0) > 0.3
 
 
 def _is_table(member: Member) -> bool:
@@ -171,11 +167,9 @@ def _label_table(graph: Graph, member: Member, options: Options) -> Table:
         return cells.table_from_text(re.sub(r"(?m)^[ \t]*\*.*", "% heading", text), "\t")
     table = cells.table_from_text(text)
     side = graph.side_names[0] if graph.unprefixed else None
-    if len(table) and find_join(graph, table, side).found:
-        return table
-    for delimiter in DELIMITERS:  # "7 a,b" has its id before the space
+    for delimiter in (None, *DELIMITERS):  # "7 a,b" has its id before the space
         with suppress(InputError):
-            again = cells.table_from_text(text, delimiter)
-            if again.width > 1 and find_join(graph, again, side).found:
+            again = cells.table_from_text(text, delimiter) if delimiter else table
+            if again.width > bool(delimiter) and find_join(graph, again, side).found:
                 return again
     return table

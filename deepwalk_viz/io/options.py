@@ -28,22 +28,12 @@ LABEL_FORMATS = {
     "node_per_line": "a node and its classes on each line",
     "class_per_line": "the members of one class on each line",
 }
-SPELLINGS = {
-    "classes": "tidy the classes",
-    "ids": "tidy ids and classes",
-    "exact": "exactly as written",
-}
+SPELLINGS = {"classes": "tidy the classes", "ids": "tidy ids and classes", "exact": "as written"}
 DELIMITERS = {",": "Commas", ";": "Semicolons", "\t": "Tabs", " ": "Spaces", "|": "Bars"}
 
 # The paper's graphs have up to 1.1M nodes and 5.9M edges.
-MAX_INPUT = {
-    "bytes": 500_000_000,
-    "bytes when unpacked": 500_000_000,
-    "nodes": 10_000_000,
-    "lines": 50_000_000,
-    "cells": 150_000_000,
-    "files": 10_000,
-}
+MAX_INPUT = {"bytes": 500_000_000, "bytes when unpacked": 500_000_000, "files": 10_000}
+MAX_INPUT |= {"nodes": 10_000_000, "lines": 50_000_000, "cells": 150_000_000}
 
 
 @dataclass(frozen=True)
@@ -72,9 +62,8 @@ class Options:
         """The options among a function's arguments, checked."""
         given = {field.name: arguments.get(field.name) for field in fields(cls)}
         tables = {"format": GRAPH_FORMATS, "label_format": LABEL_FORMATS, "spelling": SPELLINGS}
-        for keyword, choices in tables.items():
-            if given[keyword] is not None:
-                one_of(keyword, given[keyword], choices)
+        for keyword in (keyword for keyword in tables if given[keyword] is not None):
+            one_of(keyword, given[keyword], tables[keyword])
         mark = given["delimiter"] = "\t" if given["delimiter"] == r"\t" else given["delimiter"]
         if mark not in (None, "::") and (len(mark) != 1 or mark in '"\r\n'):
             raise InputError(f"delimiter must be one character, such as ';', not {mark!r}.")

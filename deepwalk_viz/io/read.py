@@ -1,4 +1,4 @@
-"""From a user's files to a graph, in three stages that the data passes once each.
+"""From files or objects to a graph, in three stages that the data passes once each.
 
 1. `unpack` opens the source into files and sheets, and `members` chooses among them.
 2. `formats` reads a format that declares itself; `table` finds the roles of a table's cells.
@@ -8,6 +8,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import asdict, replace
 from io import BytesIO
+from itertools import chain
 from os import PathLike
 from typing import Any
 
@@ -18,14 +19,18 @@ from scipy import sparse
 from deepwalk_viz.errors import Doubt, InputError, warn_of
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io import members, saved_run
-from deepwalk_viz.io.build import Records, build_graph
+from deepwalk_viz.io.build import Records, build_graph, counting_ids, matrix_records
 from deepwalk_viz.io.formats import read_member
+from deepwalk_viz.io.formats.node_link import Network, names_in
+from deepwalk_viz.io.labels.classes import with_attribute_classes
 from deepwalk_viz.io.options import GRAPH_FORMATS, Options, format_hint
-from deepwalk_viz.io.table.cells import table_from_frame, table_from_lists
+from deepwalk_viz.io.table.cells import as_text, table_from_frame, table_from_lists, texts_of
 from deepwalk_viz.io.table.header import named_ends
 from deepwalk_viz.io.table.layout import read_table
 from deepwalk_viz.io.table.numbers import is_number
 from deepwalk_viz.io.unpack import PASTED, Member, bytes_of, name_of, naming, open_members
+from deepwalk_viz.labels import Labels
+from deepwalk_viz.report import LabelReport, Report
 
 
 def read_graph(
@@ -101,8 +106,9 @@ def read_graph(
             graph = members.with_own_labels(graph, others, options)
     if labels is not None:
         graph = members.with_labels_from(graph, labels, options)
-    files = {"source": _file_name(source), "labels": None if labels is None else _file_name(labels)}
-    told: Any = tuple(item for item in (asdict(options) | files).items() if item[1] is not None)
+    files = {"source": source, "labels": labels}
+    names = {key: _file_name(given) for key, given in files.items() if given is not None}
+    told = tuple(item for item in (asdict(options) | names).items() if item[1] is not None)
     warn_of(graph.report.doubts)
     return replace(graph, report=replace(graph.report, options=told))
 
@@ -126,8 +132,8 @@ def read_records(source: Any, options: Options) -> tuple[Records | Graph, list[M
     records = members.with_declared_nodes(read_member(chosen, options), others)
     report = replace(records.report, source=f"{chosen.name} in {name}" if others else name)
     if others:
-        report = report.noting(f"It also holds {', '.join(other.name for other in others[:12])}.")
-        report = replace(report, members=(chosen.name, *(other.name for other in others)))
+        names = (chosen.name, *(other.name for other in others))
+        report = replace(report.noting(f"It also holds {', '.join(names[1:13])}."), members=names)
     return replace(records, report=report), others
 
 
@@ -198,3 +204,127 @@ def _usual_layout(graph: Graph, preview: tuple, is_open: bool, is_frame: bool) -
         roles = ("source_column", "target_column", "weight_column")
         return usual | {role: called.get(getattr(old, role), False) for role in roles}
     return usual if not has_header and (headed or is_open) else {}
+
+
+def from_networkx(
+    graph: Any, label: str | None = None, *, weight: str | None = "weight", directed: bool = False
+) -> Graph:
+    """Convert a networkx graph. One whose nodes have networkx's `bipartite` mark is two-mode.
+
+    Parameters
+    ----------
+    graph : networkx.Graph
+        Of any kind. Repeated edges add up.
+    label : str, optional
+        The node attribute with the classes.
+    weight : str or None, default "weight"
+        The edge attribute with the weights, where there is one. None leaves them out.
+    directed : bool, default False
+        Walk edges only from source to target.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from_networkx(nx.karate_club_graph(), label="club").labels.classes
+    ('Mr. Hi', 'Officer')
+    """
+    import networkx as nx
+
+    if not isinstance(graph, nx.Graph):
+        raise InputError(f"Expected a networkx graph, not a {type(graph).__name__}.")
+    ids = dict(zip(graph, _distinct(graph).tolist(), strict=True))
+    flat = list(chain.from_iterable(graph.edges(data=True)))
+    sources, targets = ([ids[node] for node in flat[end::3]] for end in (0, 1))
+    network = Network(list(ids.values()), list(graph.nodes.values()), sources, targets, flat[2::3])
+    unweighted = weight is None or (weight == "weight" and weight not in names_in(flat[2::3]))
+    records = network.records("a networkx graph", graph.is_directed(), not unweighted and weight)
+    title = str(graph.name or "Graph")
+    options = Options(directed=directed, label_column=label or False, spelling="exact")
+    built = build_graph(replace(records, report=replace(records.report, source=title)), options)
+    warn_of((built := with_attribute_classes(built, options)).report.doubts)
+    return replace(built, title=title)
+
+
+def from_adjacency(
+    matrix: Any, nodes: Any = None, labels: Any = None, *, directed: bool = False
+) -> Graph:
+    """Convert a square matrix whose entries are weights.
+
+    Parameters
+    ----------
+    matrix : array, sparse matrix or DataFrame
+        Repeated entries of a sparse matrix add up.
+    nodes : sequence, optional
+        The id of each row. By default a DataFrame's index, or else 0, 1, 2 and so on.
+    labels : list, array, dict, Series or DataFrame, optional
+        A list or array has a class, a list of classes or None for each row, or is a nodes x
+        classes matrix of zeros and ones. The others are joined by id, as in `read_graph`.
+    directed : bool, default False
+        Walk only from a row's node to a column's.
+
+    Returns
+    -------
+    Graph
+
+    Examples
+    --------
+    >>> from_adjacency([[0, 1], [1, 0]], nodes=["a", "b"], labels=["x", "y"])
+    <Graph 'Graph': 2 nodes, 1 edge>
+    """
+    if isinstance(matrix, pd.DataFrame):
+        nodes = matrix.index if nodes is None else nodes
+        matrix = matrix[matrix.index] if set(matrix.index) == set(matrix.columns) else matrix
+    try:
+        entries = sparse.coo_array(matrix if sparse.issparse(matrix) else np.asarray(matrix, float))
+    except (TypeError, ValueError):
+        raise InputError("The adjacency matrix must be a table of numbers.") from None
+    size = entries.shape[0]
+    if entries.shape != (size, size):
+        raise InputError(f"The adjacency matrix must be square, not of shape {entries.shape}.")
+    ids = counting_ids(size) if nodes is None else _distinct(nodes)
+    if len(ids) != size:
+        raise InputError(f"There are {len(ids):,} node ids for {size:,} rows. Give one a row.")
+    report = Report(source="the array", format="an adjacency matrix")
+    options = Options(directed=directed, spelling="exact")
+    graph = build_graph(matrix_records(entries, ids, report), options)
+    if isinstance(labels, pd.Series | pd.DataFrame) and _has_no_ids(labels, ids):
+        counted = counting_ids(size)
+        labels = labels.set_axis((counted if ids.isin(counted).all() else ids).rename("id"))
+    if isinstance(labels, Mapping | pd.Series | pd.DataFrame):
+        warn_of((graph := members.with_labels_from(graph, labels, options)).report.doubts)
+        return graph
+    found = None if labels is None else _labels_in_order(labels, size)
+    return graph.with_labels(found, LabelReport(source="the labels given"))
+
+
+def _distinct(nodes: Iterable[object]) -> pd.Index:
+    if (ids := pd.Index([str(node) for node in nodes], dtype="str")).has_duplicates:
+        raise InputError(f"Two nodes have the id {ids[ids.duplicated()][0]!r}. Rename one.")
+    return ids
+
+
+def _has_no_ids(labels: pd.Series | pd.DataFrame, ids: pd.Index) -> bool:
+    """Whether pandas only counted the rows, and no column has ids."""
+    if labels.index.name or not labels.index.equals(pd.RangeIndex(len(ids))):
+        return False
+    columns = labels.iloc[:, :20].items() if labels.ndim > 1 and labels.shape[1] > 1 else ()
+    found = {name: ids.isin(texts_of(cells)).sum() for name, cells in columns}
+    return "id" not in found and max(found.values(), default=0) <= max(2, len(ids) / 2)
+
+
+def _labels_in_order(labels: Any, size: int) -> Labels | None:
+    given = labels.matrix if isinstance(labels, Labels) else labels
+    if (rows := given.shape[0] if hasattr(given, "shape") else len(given)) != size:
+        raise InputError(f"There are {rows:,} labels for {size:,} nodes. Give one a node.")
+    if isinstance(labels, Labels):
+        return labels
+    is_table = getattr(labels, "ndim", 1) == 2 and labels.shape[1] > 1
+    if sparse.issparse(labels) or (is_table and np.isin(labels, (0, 1)).all()):
+        return Labels.from_matrix(labels)
+    classes = pd.Series(list(labels), dtype=object).explode().map(as_text)
+    classes = classes[classes != ""]
+    return Labels.from_pairs(size, classes.index.to_numpy(), classes)

@@ -3,9 +3,10 @@
 import json
 import os
 import zipfile
+from contextlib import nullcontext
 from dataclasses import asdict, is_dataclass, replace
 from io import BytesIO
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,6 @@ from deepwalk_viz.embedding import Embedding, check_trainer_state
 from deepwalk_viz.errors import Doubt, Hint, InputError
 from deepwalk_viz.files import atomic_write
 from deepwalk_viz.graph import Graph
-from deepwalk_viz.io.build import counted
 from deepwalk_viz.io.options import check_limit
 from deepwalk_viz.io.table.numbers import typed_frame
 from deepwalk_viz.io.unpack import name_of, naming, parsing
@@ -28,10 +28,7 @@ _DESCRIPTION = "deepwalk_viz"
 _OF_NODES = ("names", "sides", "unprefixed")  # each None, or a text for each node
 
 
-def save_run(embedding: Embedding, destination: str | os.PathLike[str] | IO[bytes]) -> None:
-    if isinstance(destination, str | os.PathLike):
-        with atomic_write(destination) as file:
-            return save_run(embedding, file)
+def save_run(embedding: Embedding, destination: Any) -> None:
     graph, facts = embedding.graph, embedding.graph.attributes
     description = {
         "version": VERSION,
@@ -46,8 +43,9 @@ def save_run(embedding: Embedding, destination: str | os.PathLike[str] | IO[byte
         "attribute_types": {} if facts is None else facts.dtypes.astype(str).to_dict(),
         "doubts": [(doubt.message, doubt.hint) for doubt in graph.report.doubts],
     }
+    text = json.dumps(description, default=lambda x: vars(x) if is_dataclass(x) else str(x))
     arrays: dict[str, Any] = {
-        _DESCRIPTION: np.frombuffer(json.dumps(description, default=_plain).encode(), np.uint8),
+        _DESCRIPTION: np.frombuffer(text.encode(), np.uint8),
         "vectors": embedding.vectors,
         "trained": embedding.trained,
         **{f"adjacency_{n}": getattr(graph.adjacency, n) for n in ("data", "indices", "indptr")},
@@ -57,12 +55,9 @@ def save_run(embedding: Embedding, destination: str | os.PathLike[str] | IO[byte
     if graph.sequences is not None:
         arrays["sequences"] = graph.sequences
     arrays |= {f"trainer_{name}": array for name, array in embedding.trainer_state.items()}
-    np.savez(destination, allow_pickle=False, **arrays)
-    return None
-
-
-def _plain(value: object) -> object:
-    return vars(value) if is_dataclass(value) else str(value)
+    is_path = isinstance(destination, str | os.PathLike)
+    with atomic_write(destination) if is_path else nullcontext(destination) as file:
+        np.savez(file, allow_pickle=False, **arrays)
 
 
 def holds_run(data: bytes) -> bool:
@@ -142,7 +137,7 @@ def _from_version_1(graph: Graph) -> Graph:
             sides = tuple(table["mode"].tolist())
             own = tuple(map(str.removeprefix, graph.nodes, (f"{side}:" for side in sides)))
             graph = replace(graph, sides=sides, unprefixed=None if own == graph.nodes else own)
-    return counted(graph) if graph.report.format else graph
+    return graph.counted() if graph.report.format else graph
 
 
 def _restore(kind: Any, value: Any) -> Any:

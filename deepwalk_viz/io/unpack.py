@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 from types import SimpleNamespace
 from typing import Any
@@ -29,11 +30,10 @@ PASTED = "pasted text"
 _STREAMS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"\xfd7zXZ": lzma}
 _STREAMS |= {b"BZh%d1AY" % level: bz2 for level in range(1, 10)}
 _CLUTTER = re.compile(
-    r"__MACOSX|(^|/)(\.[^/.]|~\$|read_?me|licen[cs]e|copying|citation\.|meta\.|thumbs\.db)"
+    r"/$|__MACOSX|(^|/)(\.[^/.]|~\$|read_?me|licen[cs]e|copying|citation\.|meta\.|thumbs\.db)"
     r"|\.(md|rst|pdf|docx?|html?|png|jpe?g|svg|bib|py|r|ini)$",
     re.IGNORECASE,
 )
-_DOCUMENTS = {"word/document.xml": "a Word document", "ppt/presentation.xml": "a slide deck"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +72,8 @@ def naming(name: str) -> Iterator[None]:
 
 
 def name_of(source: Any) -> str:
-    if isinstance(source, str) and "\n" in source:
-        return PASTED
     if isinstance(source, str | os.PathLike):
-        return Path(source).name or str(source)
+        return PASTED if "\n" in str(source) else Path(source).name or str(source)
     if hasattr(source, "read"):
         return Path(str(getattr(source, "name", PASTED))).name
     return f"the {type(source).__name__}"
@@ -155,16 +153,22 @@ def _open_layer(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
             yield from _tar_files(stream)
             return
         if codec:
-            yield re.sub(r"(?i)\.(gz|bz2|xz)$", "", name), _decompressed(stream)
+            start = stream.read(2**26)  # seeking measures the rest without holding it
+            check_limit(size := stream.seek(MAX_INPUT["bytes"] + 1), "bytes when unpacked")
+            stream.seek(0)
+            data = start if size == len(start) else stream.read()
+            yield re.sub(r"(?i)\.(gz|bz2|xz)$", "", name), data
             return
     names = _zip_names(data)
-    for mark in _DOCUMENTS.keys() & names:
-        raise InputError(f"It is {_DOCUMENTS[mark]}. Copy its table into a CSV or Excel file.")
+    if "word/document.xml" in names or "ppt/presentation.xml" in names:
+        raise InputError(
+            "It is a Word document or slides. Copy its table into a CSV or Excel file."
+        )
     if not names or _is_workbook(data) or is_numpy(data):
         yield name, data
         return
     with parsing("a zip"), zipfile.ZipFile(BytesIO(data)) as archive:
-        for entry in map(archive.getinfo, filter(_is_data, names)):
+        for entry in map(archive.getinfo, filterfalse(_CLUTTER.search, names)):
             yield entry.filename, archive.open(entry).read(entry.file_size)
 
 
@@ -180,20 +184,8 @@ def _tar_files(stream: Any) -> Iterator[tuple[str, bytes]]:
         for number, entry in enumerate(tar, 1):
             check_limit(number, "files")
             check_limit(entry.size, "bytes when unpacked")
-            if entry.isfile() and _is_data(entry.name) and (file := tar.extractfile(entry)):
-                yield entry.name, file.read()
-
-
-def _is_data(name: str) -> bool:
-    return not name.endswith("/") and not _CLUTTER.search(PurePosixPath(name).as_posix())
-
-
-def _decompressed(stream: Any) -> bytes:
-    start = stream.read(2**26)
-    size = stream.seek(MAX_INPUT["bytes when unpacked"] + 1)  # measures the rest without holding it
-    check_limit(size, "bytes when unpacked")
-    stream.seek(0)
-    return start if size == len(start) else stream.read()
+            if entry.isfile() and not _CLUTTER.search(entry.name):
+                yield entry.name, tar.extractfile(entry).read()  # type: ignore[union-attr]
 
 
 def _sheets(data: bytes) -> list[Member]:
@@ -201,10 +193,8 @@ def _sheets(data: bytes) -> list[Member]:
 
     sheets = []
     with parsing("a workbook"):
-        for name in _zip_names(data):
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                with zipfile.ZipFile(BytesIO(data)) as archive:
-                    _check_extent(archive.read(name))
+        for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, _zip_names(data)):
+            _check_extent(zipfile.ZipFile(BytesIO(data)).read(name))
         book = CalamineWorkbook.from_filelike(BytesIO(data))
         for name in book.sheet_names:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
@@ -241,9 +231,8 @@ def _parquet(data: bytes) -> Table:
         check_limit(fixed + sum(group.total_byte_size for group in groups), "bytes when unpacked")
         # Text stays in its dictionary, as a long value may stand for a million cells.
         table = parquet.ParquetFile(BytesIO(data), read_dictionary=[x.path for x in leaves]).read()
-        for column in table.columns:
-            if pa.types.is_nested(column.type):  # whose cells are spelt out in full
-                check_limit(sum(map(_spelt_size, column.chunks)), "bytes when unpacked")
+        lists = (part for c in table.columns if pa.types.is_nested(c.type) for part in c.chunks)
+        check_limit(sum(map(_spelt_size, lists)), "bytes when unpacked")  # they are spelt out
         return table_from_frame(table.to_pandas(integer_object_nulls=True))
 
 
@@ -268,6 +257,6 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     if "\0" in text:
         message = "It holds NUL bytes or other binary data: it is damaged, cut short, a PDF or of "
         raise InputError(message + "an unknown kind. Save it again as CSV, Excel or GraphML.")
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    for ending in ("\r\r\n", "\r\n", "\r") if "\r" in text else ():
+        text = text.replace(ending, "\n")
     return text, str(encoding)

@@ -20,9 +20,8 @@ from scipy import sparse
 import deepwalk_viz as dw
 from deepwalk_viz.edit import largest_component
 from deepwalk_viz.errors import InputError
-from deepwalk_viz.io.convert import from_adjacency, from_networkx
 from deepwalk_viz.io.options import MAX_INPUT
-from deepwalk_viz.io.read import read_graph
+from deepwalk_viz.io.read import from_adjacency, from_networkx, read_graph
 
 EDGES = b"from,to\na,b\nb,c\n"
 PATH = {"a-b": 1, "b-c": 1}

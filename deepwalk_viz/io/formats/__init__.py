@@ -5,20 +5,15 @@ from dataclasses import replace
 
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.io.build import Records
-from deepwalk_viz.io.formats import arrays, markup, node_link, numbered
+from deepwalk_viz.io.formats import markup, node_link, numbered
 from deepwalk_viz.io.options import GRAPH_FORMATS, Options, format_hint
 from deepwalk_viz.io.table.cells import Table, table_from_text
 from deepwalk_viz.io.table.layout import read_table
 from deepwalk_viz.io.unpack import Member, decode, is_numpy, parsing
 
-_TEXT_READERS = {
-    "matrix_market": numbered.read_matrix_market,
-    "pajek": numbered.read_pajek,
-    "gml": markup.read_gml,
-    "graphml": markup.read_graphml,
-    "gexf": markup.read_gexf,
-    "json": node_link.read_json,
-}
+_TEXT_READERS = {"gml": markup.read_gml, "graphml": markup.read_graphml, "gexf": markup.read_gexf}
+_TEXT_READERS |= {"matrix_market": numbered.read_matrix_market, "pajek": numbered.read_pajek}
+_TEXT_READERS |= {"json": node_link.read_json}
 # How each format begins, after any comments. This outranks a suffix: files are often misnamed.
 _OPENINGS = {
     "matrix_market": r"\A\s*%+\s*MatrixMarket",
@@ -58,12 +53,10 @@ def read_member(member: Member, options: Options) -> Records:
     content, format = member.content, options.format
     if isinstance(content, Table):
         return read_table(content, options)
-    if format == "mat" or (not format and re.match(_MATLAB, content)):
-        with parsing(GRAPH_FORMATS["mat"]):
-            return arrays.read_mat(content, options)
-    if format == "npz" or (not format and is_numpy(content)):
-        with parsing(GRAPH_FORMATS["npz"]):
-            return arrays.read_npz(content, options)
+    format = format or ("mat" if re.match(_MATLAB, content) else "npz" if is_numpy(content) else "")
+    if format in ("mat", "npz"):
+        with parsing(GRAPH_FORMATS[format]):
+            return (numbered.read_mat if format == "mat" else numbered.read_npz)(content, options)
     text, encoding = decode(content, options.encoding)
     records = _read_text(text, member.base.lower(), options)
     if re.match("(?i)utf|ascii", encoding):

@@ -20,9 +20,7 @@ _DIRECTED |= {"undirected": False, "mutual": False, "false": False, "0": False}
 _GML_TOKEN = re.compile(r'"[^"]*"|\[|\]|#[^\n]*|[^\s\[\]]+')
 
 
-def _parse_xml(
-    text: str, start: Callable[[str, Facts], None], end: Callable[[str], None], pieces: list[str]
-) -> None:
+def _parse_xml(text: str, start: Callable, end: Callable, pieces: list[str]) -> None:
     """Call `start` and `end` for each element, and add the text between tags to `pieces`."""
 
     def refuse(*_: object) -> None:
@@ -104,11 +102,9 @@ def read_gexf(text: str, options: Options) -> Records:
         elif tag == "attvalue":
             key, value = str(given.get("for") or given.get("id", "")), given.get("value", "")
             name = names.get((kind, key), key)
-            if kind == "edge" and name in valued:  # one for each period
-                _add_another(facts, name, value)
-            else:
-                facts[name] = value
-                valued.add(name)
+            is_repeat = kind == "edge" and name in valued  # one for each period
+            facts[name] = _another(facts[name], value) if is_repeat else value
+            valued.add(name)
         elif tag == "attribute":
             name = names[kind, given["id"]] = given.get("title") or given["id"]
         elif tag == "attributes":
@@ -148,11 +144,8 @@ def read_gml(text: str, options: Options) -> Records:
                 path.append(key)
                 facts = {} if len(path) == 2 else facts
             elif len(path) == 2 and token != '"_networkx_list_start"':
-                value = _unquote(token) if token[0] == '"' else token
-                if key in facts:  # a key that comes again makes a list
-                    _add_another(facts, key, value)
-                else:
-                    facts[key] = value
+                value = token if token[0] != '"' else _unquote(token)
+                facts[key] = _another(facts[key], value) if key in facts else value
             elif key == "directed" and path == ["graph"]:
                 directed = token == "1"
             key = None
@@ -161,10 +154,10 @@ def read_gml(text: str, options: Options) -> Records:
     return prefer_names(network.records("gml", directed, options.weight_column), "label")
 
 
-def _add_another(facts: Facts, name: str, value: object) -> None:
-    if not isinstance(facts[name], list):
-        facts[name] = [facts[name]]
-    facts[name].append(value)
+def _another(old: Any, value: object) -> list:
+    """A key that comes again makes a list."""
+    (values := old if isinstance(old, list) else [old]).append(value)
+    return values
 
 
 def _unquote(token: str) -> str:

@@ -103,13 +103,10 @@ def _weights(
 ) -> tuple[str | None, np.ndarray | None]:
     """The attribute with the weights, and their values."""
     spelt, is_told = list(map(str, names)), isinstance(chosen, str)
-    column = named_weight(spelt)
-    if is_told:
-        column = position_of(chosen, spelt, "edge attribute", "weight_column")
+    column = position_of(chosen, spelt, "key", "weight_column") if is_told else named_weight(spelt)
     if column is None or chosen is False:
         return None, None
-    name = names[column]
-    values = [edge.get(name) for edge in facts]
+    name, values = names[column], [edge.get(names[column]) for edge in facts]
     kinds, edges = set(map(type, values)), np.arange(len(values))
     if list in kinds:  # GEXF has one for each period
         parts = pd.Series(values, dtype=object).explode().fillna("")
@@ -122,17 +119,14 @@ def _weights(
 
     if kinds <= {float, np.float64}:
         return name, check_weights(np.array(values), describe)
-    texts = pd.Index(values if kinds == {str} else map(_weight_text, values), "str").str.strip()
+    written = ("" if v is None else str(int(v) if isinstance(v, bool) else v) for v in values)
+    texts = pd.Index(values if kinds == {str} else written, "str").str.strip()
     if not (is_told or surely_weight(name) or any(map(is_number, texts.unique()))):
         return None, None
     weights = check_weights(to_numbers(texts.where(texts != "", "1")), describe)
     if missing := int((texts == "").sum()):
         notes.append(f"{count(missing, 'edge')} without a weight got the weight 1.")
     return name, np.bincount(edges, weights)
-
-
-def _weight_text(value: Any) -> str:
-    return "" if value is None else str(int(value) if isinstance(value, bool) else value)
 
 
 def prefer_names(records: Records, column: str) -> Records:
@@ -173,24 +167,27 @@ def _json_lists(document: Any) -> tuple[list[Facts], list[Facts], bool | None, b
         lists = zip(listed, document["adjacency"], strict=True)
         links = [[node["id"], to.pop("id"), to] for node, row in lists for to in row]
     elif from_both_ends:  # {"a": ["b", "c"]} or {"a": {"b": 2}}
-        if listed or not _lists_neighbours(document):
+        # Any settings file is a dict of dicts, but only in a graph are the inner keys outer ones.
+        rows = [row for row in document.values() if isinstance(row, list | dict)]
+        inner = [to for row in rows for to in row if isinstance(row, list) or to in document]
+        if listed or len(rows) < len(document) or {*map(type, inner)} != {str}:
             raise InputError('It has no "links" or "edges". Save it as node-link JSON.')
         listed, links = [{"id": node} for node in document], []
         for node, row in document.items():
             links += ([node, to, row[to]] if isinstance(row, dict) else [node, to] for to in row)
     links = document["elements"] if links is None else links
-    links = _flattened([_named(link) if isinstance(link, list) else link for link in links])
+    for number, link in enumerate(links):
+        if isinstance(link, list):  # [source, target], and perhaps a weight or attributes
+            third = "data" if isinstance(link[-1], dict) else "weight"
+            links[number] = dict(zip(("source", "target", third), link, strict=False))
     kind = None if from_both_ends else document.get("options", {}).get("type")
     directed = document.get("directed", {"directed": True, "undirected": False}.get(kind or ""))
-    return listed, links, directed if isinstance(directed, bool) else None, from_both_ends
-
-
-def _lists_neighbours(document: Facts) -> bool:
-    """Any settings file is a dict of dicts, but only in a graph are the inner keys outer ones."""
-    rows = document.values()
-    if all(isinstance(row, dict) for row in rows):
-        return any(not row.keys().isdisjoint(document.keys()) for row in rows)
-    return all(isinstance(row, list) and all(isinstance(to, str) for to in row) for row in rows)
+    return (
+        listed,
+        _flattened(links),
+        directed if isinstance(directed, bool) else None,
+        from_both_ends,
+    )
 
 
 def read_json(text: str, options: Options) -> Records:
@@ -215,7 +212,7 @@ def read_json(text: str, options: Options) -> Records:
         if key and item.get(key) in (None, ""):
             raise InputError(f"Node {number} has no {key}. Give it one.")
     nodes = [as_text(item.pop(key) if key else number) for number, item in enumerate(facts)]
-    sources, targets = (_ends([link.pop(name, None) for link in links]) for name in ends)
+    sources, targets = ([_end(link.pop(name, None)) for link in links] for name in ends)
     used = {*sources, *targets} - {None}
     if nodes and not used <= {*nodes}:  # edges may point at names, or at places in the list
         for aliases in ([as_text(item.get("name")) for item in facts], map(str, range(len(nodes)))):
@@ -229,16 +226,9 @@ def read_json(text: str, options: Options) -> Records:
     return records if key else prefer_names(records, "name")
 
 
-def _named(link: list[Any]) -> dict[str, Any]:
-    """From [source, target], which a weight or the edge's attributes may follow."""
-    third = "data" if any(isinstance(part, dict) for part in link[2:3]) else "weight"
-    return dict(zip(("source", "target", third), link, strict=False))
-
-
-def _ends(values: list[Any]) -> list[Any]:
-    # D3 puts the node itself in place of its id.
-    ids = (end.get("id", end.get("index")) if isinstance(end, dict) else end for end in values)
-    return [None if end is None else as_text(end) for end in ids]
+def _end(value: Any) -> str | None:
+    value = value.get("id", value.get("index")) if isinstance(value, dict) else value  # D3
+    return None if value is None else as_text(value)
 
 
 def _flattened(items: list[Facts]) -> list[Facts]:

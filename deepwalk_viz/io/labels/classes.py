@@ -15,17 +15,15 @@ from deepwalk_viz.io.options import Options, position_of
 from deepwalk_viz.io.table.cells import texts_of
 from deepwalk_viz.io.table.header import words
 from deepwalk_viz.labels import Labels
-from deepwalk_viz.report import LabelReport, Report, count
+from deepwalk_viz.report import LabelReport, count, folded
 
 # Words that name a class column, the surest first.
 CLASS_WORDS = """class classes label labels category categories community communities group groups
     club cluster partition target gt groundtruth gnd y louvain department dept division unit
     segment topic topics subject tags genre genres party faction type value""".split()  # noqa: SIM905
-_NOT_CLASSES = set(
-    """id x y z r g b size color colour shape width height degree indegree outdegree centrality
-    pagerank eccentricity triangles weight index bipartite lat lon latitude longitude start end
-    vector""".split()  # noqa: SIM905
-)
+_NOT_CLASSES = """id x y z r g b size color colour shape width height degree indegree outdegree lat
+    centrality pagerank eccentricity triangles weight index bipartite lon latitude longitude start
+    end vector"""
 _NAME_COLUMNS = ["label", "name", "title", "display name", "full name"]
 _AMOUNT_WORDS = {"price", "cost", "amount", "salary", "income", "revenue", "age", "score", "total"}
 _AMOUNT = r"[$€£] ?[\d.,]+|[\d.,]+ ?[$€£%]|-?\d*\.\d*[1-9]\d*(e-?\d+)?|[\d.]+,\d\d"
@@ -39,37 +37,16 @@ def with_attribute_classes(graph: Graph, options: Options) -> Graph:
     report = LabelReport(source=graph.report.source, columns=tuple(table)[-200:])
     column, remarks = options.label_column, list[str]()
     if column in (None, True) and graph.labels:
-        return with_labels(graph, graph.labels, report)
+        return graph.with_labels(graph.labels, report)
     if column in (None, True):
         column = class_column(table, remarks)
     elif column is not False:
         column = list(table)[position_of(column, list(table), "node attribute", "label_column")]
     if not isinstance(column, str):
-        return with_labels(graph, None, report)
+        return graph.with_labels(None, report)
     classes = classes_in(texts_of(table[column]).rename(column), options, remarks)
     labels = Labels.from_pairs(len(graph), classes.index.to_numpy(), classes)
-    return with_labels(graph, labels, replace(report, column=column), *remarks)
-
-
-def with_labels(graph: Graph, labels: Labels | None, report: LabelReport, *remarks: str) -> Graph:
-    """`remarks` are notes on the labels, or doubts."""
-    if labels:
-        bare = np.flatnonzero(labels.per_node == 0)
-        bare = bare[replace(graph, labels=labels).on_labelled_side[bare]] if graph.sides else bare
-        remarks += tuple(doubt.message for doubt in lookalikes(pd.Index(labels.classes), "classes"))
-        report = replace(
-            report,
-            classes=len(labels.classes),
-            unlabelled=len(bare),
-            unlabelled_examples=tuple(repr(graph.nodes[row]) for row in bare[:3]),
-            multi_label=labels.multi_label,
-        )
-    elif report.columns:
-        remarks += (f"One of these may hold them: {', '.join(map(repr, report.columns[:12]))}.",)
-    said = Report(notes=report.notes).noting(*remarks)
-    report = replace(report, notes=tuple(dict.fromkeys(said.notes)))
-    whole = replace(graph.report.noting(*said.doubts), labels=report)
-    return replace(graph, labels=labels, report=whole)
+    return graph.with_labels(labels, replace(report, column=column), *remarks)
 
 
 def worth_keeping(uses: dict[Any, Any], rows: int, remarks: list[str]) -> list[Any]:
@@ -135,7 +112,7 @@ def _rank(name: str, table: pd.DataFrame) -> tuple[int, ...]:
     named = min((CLASS_WORDS.index(word) for word in spelt if word in CLASS_WORDS), default=None)
     if named is not None and (repeats or named < CLASS_WORDS.index("target")):
         rank: tuple[int, ...] = 0, not repeats, named, len(spelt), numeric
-    elif repeats and distinct <= 100 and _NOT_CLASSES.isdisjoint(spelt):
+    elif repeats and distinct <= 100 and {*spelt}.isdisjoint(_NOT_CLASSES.split()):
         rank = 1, len(filled) < len(table) / 2, numeric, distinct
     else:
         return ()
@@ -207,11 +184,6 @@ def _split(distinct: pd.Series, told: bool, remarks: list[str]) -> dict[str, lis
     return lists if split else None
 
 
-def folded(texts: pd.Index) -> pd.Index:
-    """Without what typing varies: letter case, and spaces to spare."""
-    return texts.str.lower().str.replace(r"\s\s+", " ", regex=True).str.strip()
-
-
 def usual_spellings(keys: pd.Index, uses: np.ndarray) -> np.ndarray:
     """For each text, the place of the most used among those with its key."""
     return pd.Series(uses).groupby(keys.factorize()[0]).transform("idxmax").to_numpy()
@@ -237,21 +209,3 @@ def tidy_classes(classes: pd.Series, options: Options, notes: list[str]) -> pd.S
             f"{found[odd[0]]!r} for {found[usual[odd[0]]]!r}."
         )
     return pd.Series(found[usual[codes]], classes.index)[~blank[codes]]
-
-
-def lookalikes(texts: pd.Index, what: str) -> list[Doubt]:
-    """A note on texts that may be one thing typed in two ways. Only their author can know."""
-    if texts.str.isdigit().all():
-        return []
-    typed = folded(texts)
-    plain = typed.str.replace(r"\.0?$", "", regex=True)
-    repeats = np.flatnonzero(plain.duplicated())
-    if not len(repeats):
-        return []
-    one, other = texts[plain == plain[repeats[0]]][:2]
-    hint = Hint.of("spelling", {"classes": "Keep them apart", "ids": "Merge them"})
-    message = (
-        f"Some {what} are nearly the same ({len(repeats):,} in all), such as {one!r} and "
-        f"{other!r}. They stay apart."
-    )
-    return [Doubt(message, hint if what != "classes" and typed.has_duplicates else None)]

@@ -16,7 +16,7 @@ from deepwalk_viz.io.table import header, numbers
 from deepwalk_viz.io.table.cells import BLANK, Table, table_from_frame, texts_of, tidy
 from deepwalk_viz.io.table.numbers import MISSING, is_number
 from deepwalk_viz.labels import Labels
-from deepwalk_viz.report import LabelReport, count
+from deepwalk_viz.report import LabelReport, count, folded
 
 Columns = dict[str, np.ndarray]  # the codes of each column, by name
 
@@ -57,17 +57,21 @@ def join_labels(graph: Graph, table: Table, source: str, options: Options) -> Gr
         kept = () if graph.attributes is None else graph.attributes.columns
         if lost := [name for name in columns if name != chosen and name not in kept]:
             remarks.append(f"Not kept, as a node has several values: {', '.join(lost[:12])}.")
+    elif layout == "node_per_line":
+        ids, (row, _, codes) = table.codes(0), table.flat(1)
+        classes = rules.tidy_classes(pd.Series(table.spelt(codes), row), options, remarks)
+        remarks.append("Each line is a node and its classes.")
     else:
-        ids, classes = _listed_classes(table, join, layout, remarks)
+        named = bool((join.node_of[heads := table.codes(0)] < 0).all())
+        row, _, ids = table.flat(int(named))
+        classes = pd.Series(table.spelt(heads[row]) if named else (row + 1).astype(str))
         classes = rules.tidy_classes(classes, options, remarks)
+        remarks.append("Each line is one class; every member counts as a row.")
 
     nodes = join.node_of[ids]
     if (nodes < 0).all():
         theirs, ours = (str([*some])[1:-1] for some in (table.texts[ids[:3]], graph.own_ids[:3]))
-        raise InputError(
-            f"None of its ids is in the graph: it has {theirs}, and the graph has {ours}. "
-            "Ids are compared as text, so spell them alike in both files."
-        )
+        raise InputError(f"None of its ids is in the graph: it has {theirs}, and the graph {ours}.")
     classes = classes[:0] if options.label_column is False else classes
     strangers = pd.DataFrame({"id": ids})[(nodes < 0) & (ids != BLANK)]
     absent = strangers.join(classes.rename("class")).fillna("").drop_duplicates()
@@ -84,22 +88,7 @@ def join_labels(graph: Graph, table: Table, source: str, options: Options) -> Gr
         absent_classes=tuple(absent["class"].tolist()),
     )
     labels = Labels.from_pairs(len(graph), nodes[classes.index], classes)
-    return rules.with_labels(graph, labels, report, *remarks)
-
-
-def _listed_classes(
-    table: Table, join: Join, layout: str, remarks: list[str]
-) -> tuple[np.ndarray, pd.Series]:
-    """The codes of the ids, and each class under the place of its id."""
-    heads = table.codes(0)
-    if layout == "node_per_line":
-        remarks.append("Each line is a node and its classes.")
-        row, _, codes = table.flat(1)
-        return heads, pd.Series(table.spelt(codes), index=row)
-    remarks.append(f"Each of the {len(table):,} lines is one class; every member counts as a row.")
-    named = bool((join.node_of[heads] < 0).all())
-    row, _, ids = table.flat(int(named))
-    return ids, pd.Series(table.spelt(heads[row]) if named else (row + 1).astype(str))
+    return graph.with_labels(labels, report, *remarks)
 
 
 def _by_position(graph: Graph, table: Table) -> Table:
@@ -116,10 +105,7 @@ def _by_position(graph: Graph, table: Table) -> Table:
     fits = places.min() >= 0 and (spare == 0 or (spare > 0 and not first))
     fits = fits and (size == len(graph) or np.diff(table.lines).max(initial=1) == 1)
     if not fits or (size > 3 and table.uses(0).max() == 1):
-        raise InputError(
-            f"It has one column, of {count(size, 'row')}. Each row needs a node's id and then its "
-            "class, unless there is one class for each of the nodes' numbers in turn."
-        )
+        raise InputError("It has one column, and not a class for each number in turn. Add the ids.")
     ids = np.arange(first, first + size).astype(str).astype(object)
     ids[places - first] = graph.nodes
     frame = pd.DataFrame({"id": ids, "class": table.column(0)})
@@ -159,23 +145,18 @@ def _find_side(
 
 def find_join(graph: Graph, table: Table, side: str | None = None) -> Join:
     """The column that finds the most nodes: by id or, where that does better, by name or number."""
-    ids = pd.Index(graph.own_ids if side else graph.nodes, dtype="str")
-    keys = {"id": ids}
-    if graph.names:
-        keys["name"] = pd.Index(graph.names, dtype="str")
-    for name in ("number", "id"):
-        if graph.attributes is not None and name in graph.attributes:
-            keys[f"{name} in the graph file"] = pd.Index(texts_of(graph.attributes[name]))
-    texts, top, joins = pa.array(table.texts), table.header or table.sample[0], []
+    keys = {"id": pd.Index(graph.own_ids if side else graph.nodes, dtype="str")}
+    facts = {} if graph.attributes is None else graph.attributes
+    keys |= {"name": pd.Index(graph.names, dtype="str")} if graph.names else {}
+    keys |= {f"own {n}": pd.Index(texts_of(facts[n])) for n in ("number", "id") if n in facts}
+    top, joins = table.header or table.sample[0], []
+    texts = [pa.array(t) for t in (table.texts, table.texts.str.removeprefix("'"))]  # as exported
     for kind, key in keys.items():
         key = key.where(np.array(graph.sides) == side, "") if side else key
         key = key if kind == "id" else key.where(~key.duplicated(keep=False), "")
         known = tidy(pa.array(key.to_numpy(), pa.large_string()))
-        found_at = pc.index_in(texts, known)
-        if found_at.null_count and table.texts.str.startswith("'").any():  # a spreadsheet's guard
-            bare = pa.array(table.texts.str.removeprefix("'"))
-            found_at = pc.coalesce(found_at, pc.index_in(bare, known))
-        node_of = found_at.fill_null(-1).to_numpy(zero_copy_only=False).copy()
+        found_at = (pc.index_in(each, known) for each in texts[: 2 - texts[0].equals(texts[1])])
+        node_of = np.array(pc.coalesce(*found_at).fill_null(-1))
         node_of[BLANK] = -1
         notes = () if kind == "id" else (f"Rows were matched to nodes by their {kind}.",)
         for column in range(min(table.width, 20)):
@@ -199,16 +180,13 @@ def _forgiving_case(graph: Graph, table: Table, join: Join, side: str | None) ->
     strangers = ids[(join.node_of[ids] < 0) & (ids != BLANK)]
     if not len(strangers) or table.texts[strangers].str.isdigit().all():
         return join
-    keys = rules.folded(pd.Index(graph.own_ids, dtype="str"))
+    keys = folded(pd.Index(graph.own_ids, dtype="str"))
     keys = keys.where(np.array(graph.sides) == side, "") if side else keys
-    found = places_of(rules.folded(table.texts[strangers]), keys)
+    found = places_of(folded(table.texts[strangers]), keys)
     found[np.isin(found, join.node_of[ids])] = -1
-    if not (more := int((found >= 0).sum())):
-        return join
-    node_of = join.node_of.copy()
-    node_of[strangers] = found
+    join.node_of[strangers], more = found, int((found >= 0).sum())
     note = f"{count(more, 'id')} matched a node but for letter case or spaces."
-    return Join(join.column, node_of, join.found + more, (*join.notes, note))
+    return replace(join, notes=(*join.notes, note)) if more else join
 
 
 def _find_header(table: Table, join: Join) -> Table:
@@ -226,10 +204,9 @@ def _find_header(table: Table, join: Join) -> Table:
         if len(row) > 1 and (_is_id_name(cell) or (not row[0] and len(row) >= table.usual_width)):
             return table.with_header(index)
     for index, row in enumerate(above):
-        others = [table.codes(n) for n in range(min(len(row), 20)) if n != join.column]
-        is_new = all((codes == codes[index]).sum() == 1 for codes in others)
-        fits = len(row) >= max(2, table.usual_width - table.quoted)
-        if fits and is_new and not any(map(is_number, row)):
+        others = (table.codes(n) for n in range(min(len(row), 20)) if n != join.column)
+        fits = len(row) >= max(2, table.usual_width - table.quoted) and not any(map(is_number, row))
+        if fits and all((codes == codes[index]).sum() == 1 for codes in others):
             return table.with_header(index)
     return header.header_from_comment(table, lambda names: _is_id_name(names[0]))
 
@@ -250,13 +227,8 @@ def _layout(table: Table, join: Join) -> str:
     repeats = len(np.unique(row.astype(np.int64) << 32 | codes)) < 0.95 * len(codes)
     in_words = table.delimiter == " " and not is_number(table.texts[further[0]])
     if in_words and uneven and not shared and len(table) > 10:
-        line = int(np.argmax(table.widths > 2))
-        raise table.question(
-            f"Line {table.lines[line]} may hold one class with spaces or several classes: "
-            f"{' '.join(table.row(line))[:60]!r}. Part the columns with tabs or commas, or "
-            "choose the layout.",
-            Hint("label_format", ("node_per_line",), ("Several classes",)),
-        )
+        message = "Does a line hold several classes? If not, part the columns with tabs or commas."
+        raise table.question(message, Hint.of("label_format", {"node_per_line": "Several classes"}))
     few_values = len(further) <= max(len(table), 10)
     return "node_per_line" if not repeats and (shared or (uneven and few_values)) else "table"
 

@@ -4,7 +4,7 @@ import csv
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
@@ -92,12 +92,10 @@ class Table:
 
     def spelt(self, codes: np.ndarray) -> pd.Index:
         """The texts of these codes. A small file can repeat one long text a million times."""
-        check_limit(int(self._lengths[codes].sum()), "bytes when unpacked")
+        if len(codes) > 100:
+            lengths = pc.binary_length(pa.array(self.texts)).to_numpy()
+            check_limit(int(lengths[codes].sum()), "bytes when unpacked")
         return self.texts[codes]
-
-    @cached_property
-    def _lengths(self) -> np.ndarray:
-        return pc.binary_length(pa.array(self.texts)).to_numpy()
 
     def column(self, column: int) -> pd.Index:
         return self.spelt(self.codes(column))
@@ -108,9 +106,7 @@ class Table:
 
     def uses(self, column: int) -> np.ndarray:
         """How often the column holds each text, the empty one aside."""
-        uses = np.bincount(self.codes(column), minlength=len(self.texts))
-        uses[BLANK] = 0
-        return uses
+        return np.append(0, np.bincount(self.codes(column), minlength=len(self.texts))[1:])
 
     def flat(self, first: int = 0) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The row, column and code of every filled cell from column `first` on."""
@@ -123,9 +119,7 @@ class Table:
         return rows[filled], columns[filled], codes[filled]
 
     def take(self, which: np.ndarray | slice) -> "Table":
-        return replace(
-            self, starts=self.starts[which], widths=self.widths[which], lines=self.lines[which]
-        )
+        return replace(self, **{n: getattr(self, n)[which] for n in ("starts", "widths", "lines")})
 
     def skip(self, which: np.ndarray | slice, fate: str) -> "Table":
         """Leave out rows that hold no record, and remember why."""
@@ -185,10 +179,8 @@ def tidy(texts: Any) -> Any:
     """Remove the differences that nobody can see: padding, odd spaces, how an accent is stored."""
     foreign = pc.invert(pc.string_is_ascii(texts))
     if pc.any(foreign).as_py():
-        composed = [
-            unicodedata.normalize("NFC", text).translate(_INVISIBLE)
-            for text in texts.filter(foreign).to_pylist()
-        ]
+        odd = texts.filter(foreign).to_pylist()
+        composed = [unicodedata.normalize("NFC", text).translate(_INVISIBLE) for text in odd]
         texts = pc.replace_with_mask(texts, foreign, pa.array(composed, texts.type))
     return pc.utf8_trim(texts, " \t\r\n\0\x1a\u3000")
 
@@ -201,8 +193,7 @@ def as_text(value: Any) -> str:
         return "" if value != value else str(int(value) if value.is_integer() else value)
     if isinstance(value, list | tuple | set | frozenset | np.ndarray):
         return json.dumps([as_text(item) for item in value], ensure_ascii=False)
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
+    value = value.decode(errors="replace") if isinstance(value, bytes) else value
     return "" if value is None or value is pd.NA or value is pd.NaT else str(value)
 
 
@@ -236,10 +227,8 @@ def table_from_lists(lists: Iterable[Any], corner: tuple[int, int] = (0, 0)) -> 
 
 def table_from_frame(frame: pd.DataFrame) -> Table:
     """The index becomes the first column, unless it only counts the rows."""
-    if any(frame.index.names) or frame.index.nlevels > 1:
-        frame = frame.reset_index(allow_duplicates=True)
-    elif not pd.api.types.is_integer_dtype(frame.index):
-        frame = frame.reset_index(names="", allow_duplicates=True)
+    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+        frame = frame.reset_index(names=[n or "" for n in frame.index.names], allow_duplicates=True)
     height, width = frame.shape
     cells, parts, before = np.zeros(frame.shape, np.int32), [pa.array([""])], 1
     for column, (_, values) in enumerate(frame.items()):
@@ -269,8 +258,8 @@ def table_from_text(text: str, delimiter: str | None = None) -> Table:
     delimiter = delimiter or _find_delimiter(head)
     check_limit(text.count(delimiter), "cells")
     if delimiter == " ":
-        if "\xa0" in text and '"' not in text:
-            lines = pc.replace_substring(lines, "\xa0", " ")
+        if odd := "\t" if '"' in text else "\xa0" * ("\xa0" in text):
+            lines = pc.replace_substring(lines, odd, " ")
         if " #" in text or "\t#" in text:
             lines = pc.replace_substring_regex(lines, r'\s#(\s[^"]*)?$', "")
         lines = pc.ascii_trim_whitespace(lines)
@@ -295,10 +284,9 @@ def _find_delimiter(lines: list[str]) -> str:
         return "::"  # MovieLens
     spaced = [bool(re.match(r"\d+\s+\d+( +\d|,\d+$)", line)) for line in bare]  # 1 2 0,5
     shapes = [tuple(map(line.count, "\t;,|")) for line in bare]
-    usual = mode(sorted(shapes, reverse=True) or [()])
-    if 3 * sum(map(any, shapes)) > len(shapes):
-        usual = mode(filter(any, shapes))
-    typical = [s for s in shapes if any(s) and all(map(lambda n, m: n in (0, m), s, usual))]
+    marked = [*filter(any, shapes)] if 3 * sum(map(any, shapes)) > len(shapes) else []
+    usual = mode(marked or [()])
+    typical = [s for s in marked if all(n in (0, m) for n, m in zip(s, usual, strict=True))]
     sample = "\n".join("x" + "".join(map(str.__mul__, "\t;,|", shape)) for shape in typical[:30])
     sniffer = csv.Sniffer()
     sniffer.preferred = list("\t;,|")
@@ -313,26 +301,18 @@ def _find_delimiter(lines: list[str]) -> str:
 
 
 def _split_quoted(lines: Any, numbers: np.ndarray, delimiter: str) -> tuple[Any, np.ndarray]:
-    if delimiter == " ":
-        lines = pc.replace_substring(lines, "\t", " ")
     blocks = (lines[start : start + 50_000].to_pylist() for start in range(0, len(lines), 50_000))
     # Only a quotation that never closes takes in the extra, empty line.
     feed = (line + "\n" for line in chain(chain.from_iterable(blocks), [""]))
-    reader = csv.reader(feed, delimiter=delimiter, skipinitialspace=True)
-    ends = [0]
-
-    def records() -> Iterator[list[str]]:
-        for record in reader:
-            ends.append(reader.line_num)
-            yield record
-
+    reader, ends = csv.reader(feed, delimiter=delimiter, skipinitialspace=True), [0]
     unclosed = "A quotation mark on line {} is never closed. Close it, or remove it."
-    stream, parts = records(), []
+    parts = []
     try:
-        while part := list(islice(stream, 500)):
-            parts.append(pa.array(part, pa.list_(pa.string())))
-    except csv.Error:
-        raise InputError(unclosed.format(numbers[ends[-1]])) from None
+        while part := [(row, reader.line_num) for row in islice(reader, 500)]:
+            parts.append(pa.array([row for row, _ in part], pa.list_(pa.string())))
+            ends += (line for _, line in part)
+    except csv.Error:  # a cell has grown past the module's limit
+        raise InputError(unclosed.format(f"{numbers[ends[-1]]} or soon after")) from None
     if ends[-1] - ends[-2] > 1:
         raise InputError(unclosed.format(numbers[ends[-2]]))
     return pa.concat_arrays(parts)[:-1], numbers[ends[:-2]]
@@ -341,11 +321,8 @@ def _split_quoted(lines: Any, numbers: np.ndarray, delimiter: str) -> tuple[Any,
 def _without_marked_lines(table: Table) -> Table:
     """A line such as "#made by hand" is a comment unless it has the shape of the other rows."""
     has_mark = np.asarray(table.texts.str.startswith(("#", "%")) & (table.texts != "#N/A"))
-    if not has_mark.any():
-        return table
-    marked = has_mark[table.codes(0)]
-    others = table.take(~marked)
-    if not len(others) or has_mark[others.codes(1)].any():
+    others = table.take(~(marked := has_mark[table.codes(0)]))
+    if len(others) in (0, len(table)) or has_mark[others.codes(1)].any():
         return table  # hashtags
     if not all(row[0].isdigit() for row in others.sample[1:] or others.sample):
         is_in_use = np.isin(table.codes(1), others.flat()[2]) | has_mark[table.codes(1)]

@@ -12,15 +12,13 @@ from deepwalk_viz.io.table.numbers import MISSING, is_date, is_number
 
 # Words for an edge's two ends, the surest first.
 _SURE_ENDS = [("source", "target"), ("from", "to"), ("src", "dst")]
-_ENDS = _SURE_ENDS + [
-    tuple(pair.split("/"))
-    for pair in """src/dest src/tgt src/trg src/target source/destination source/dest origin/dest
+_PAIRS = """src/dest src/tgt src/trg src/target source/destination source/dest origin/dest
     origin/destination sender/receiver sender/recipient citing/cited caller/callee ego/alter
     follower/followee follower/followed parent/child subject/object head/tail bait/prey von/nach
     predator/prey winner/loser who/whom quelle/ziel source/cible origen/destino 1/2 0/1 a/b
-    start/end u/v i/j x/y""".split()  # noqa: SIM905
-]
-# Each line has the words for one kind of node.
+    start/end u/v i/j x/y"""
+_ENDS = _SURE_ENDS + re.findall(r"(\w+)/(\w+)", _PAIRS)
+# The words for each kind of node, people first
 _KINDS = """user person people actor author character member employee manager friend student
     customer client buyer seller patient player owner reader viewer visitor account boss uid
     ;gene protein interactor tf;item product sku asin stock iid;movie film;book isbn;song track
@@ -32,29 +30,22 @@ _KINDS = """user person people actor author character member employee manager fr
 _KIND_OF = {word: kind for kind, line in enumerate(_KINDS.split(";")) for word in line.split()}
 _ID_WORDS = set("id ids idx index key code no nr number name node nodes nodeid vertex".split())  # noqa: SIM905
 # These name a node by its place in the edge, so it is of the other end's kind.
-_ROLE_WORDS = set(
-    """parent child related similar next previous prev other neighbor neighbour reference citation
-    cited citing reply follows following followed opponent partner contact link linked to by
-    with""".split()  # noqa: SIM905
-)
+_ROLES = """parent child related similar next previous prev other neighbor neighbour reference by to
+    citation cited citing reply follows following followed opponent partner contact link with"""
 NODE_WORDS = {*_KIND_OF, *_ID_WORDS, "symbol", "official", "neighbor", "neighbour"}
 TIME_WORDS = {"date", "time", "timestamp", "ts", "t", "year", "month", "day", "step", "since"}
-FACT_WORDS = TIME_WORDS | set(
-    """type kind relation relationship rel predicate interaction role label category rating score
-    amount price quantity""".split()  # noqa: SIM905
-)
+FACT_WORDS = TIME_WORDS | {"type", "kind", "relation", "relationship", "rel", "predicate", "role"}
+FACT_WORDS |= {"interaction", "label", "category", "rating", "score", "amount", "price", "quantity"}
 _WEIGHT_WORDS = {"weight", "weights", "gewicht", "poids", "peso", "edgeweight"}
-_WEIGHT_NAMES = ["combined score", "value", "strength", "wt", "w"]
-_WEIGHT_NAMES += ["freq", "frequency", "count", "n"]
+_WEIGHT_NAMES = ["combined score", "value", "strength", "wt", "w", "freq", "count", "n"]
 _NEO4J_END = re.compile(r"(?i)[^:]*:(START|END)_ID(?:\((.*)\))?|_(start|end)()")
 
 
 def words(name: str) -> list[str]:
     """The words of "sourceNodeId", "#node1", "userid" or "Edge weight", in lower case."""
     found = re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    if found and found[-1].endswith("id") and found[-1][:-2] in _KIND_OF:
-        return [*found[:-1], found[-1][:-2], "id"]
-    return found
+    is_joined = found and found[-1].endswith("id") and found[-1][:-2] in _KIND_OF
+    return [*found[:-1], found[-1][:-2], "id"] if is_joined else found
 
 
 def stem(name: str) -> str:
@@ -101,7 +92,7 @@ def named_sides(one: str, other: str) -> tuple[tuple[str, str] | None, bool]:
     first, second = (set(side.split()) for side in sides)
     # A payer, a mentor and a trainee are people too.
     people = [_KIND_OF.get(s, s[-2:]) in (0, "er", "or", "ee") for s in sides]
-    if first & second or (first | second) & _ROLE_WORDS:
+    if first & second or (first | second) & {*_ROLES.split()}:
         return None, True
     if all(people) or named_ends([one, other]):  # which leaves it to the numbers
         return None, False
@@ -181,11 +172,9 @@ def header_from_comment(table: Table, is_header: Callable[[list[str]], object]) 
 
 def _names_ends(table: Table) -> bool:
     first = table.sample[0]
-    if named_ends(first, sure=True):
-        return True
-    ends = named_ends(first)
-    if not ends or _recurs(table, ends):
-        return False
+    ends, sure = named_ends(first), named_ends(first, sure=True)
+    if sure or not ends or _recurs(table, ends):
+        return bool(sure)
     # In "n1,n2" above "n3,n4" the names are nodes; so they are in "a,b" above "c,d".
     start = words(first[ends[0]])[:-1]
     below = [words(cell) for cell in table.top(ends[0])[1:20]]
@@ -211,14 +200,12 @@ def _is_header(table: Table) -> tuple[bool, bool]:
         return True, True
     if len(table) > 5 and first[-1] == str(len(table) - 1) and len(first) in (2, 3):
         nodes = np.count_nonzero((rest := table.take(slice(1, None))).uses(0) + rest.uses(1))
-        if first[0] in (first[1], str(nodes)):
-            return True, False  # it counts the nodes and edges
+        if first[0] == first[1] or (first[0] == str(nodes) and len(table) > 10):  # a size line
+            return True, False
     if any(map(is_number, first[:2])) or len(first) < 2:
         return False, True
-    if any(map(surely_weight, first[2:])):
-        return True, True
-    if _recurs(table, (0, 1)):
-        return False, True
+    if (weighs := any(map(surely_weight, first[2:]))) or _recurs(table, (0, 1)):
+        return weighs, True
     for column, name in enumerate(first[:100]):
         cells = [cell for cell in table.top(column)[1:] if cell not in MISSING]
         for is_kind in (is_number, is_date) if cells and name and name not in MISSING else ():

@@ -127,10 +127,8 @@ def _check_shape(table: Table) -> None:
     pattern = r"(?m)^%\s*(\d+) \d+ \d+ *$" if konect_banner(table) else r"\d,? Edges: (\d+)"
     promised = re.search(pattern, "\n".join(table.comments))
     if promised and len(table) < int(promised[1]):
-        raise InputError(
-            f"Its heading promises {int(promised[1]):,} edges but {len(table):,} follow, so it "
-            "seems cut short. Download it again, or delete that line to read what is there."
-        )
+        fault = f"It seems cut short, with {len(table):,} of the {promised[1]} edges it promises."
+        raise InputError(f"{fault} Download it again, or delete that line to read what is there.")
     joined = any(re.fullmatch(r".+ \(.+\) .+", cell) for cell in table.sample[0])
     if joined and "interaction" in " ".join(table.names[:100]) and not named_ends(table.names):
         raise table.question("It is a Cytoscape edge table. Export the network as SIF instead.")

@@ -30,9 +30,7 @@ def is_number(text: str) -> bool:
 
 
 def is_date(text: str) -> bool:
-    return bool(
-        re.match(r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d\d?/\d\d?/\d\d$|\d\d?:\d\d(:|$)", text)
-    )
+    return bool(re.match(r"\d{4}-\d\d-\d\d|\d\d?([./]\d\d?[./]\d{4}|/\d\d?/\d\d$|:\d\d\b)", text))
 
 
 def to_numbers(texts: pd.Index, delimiter: str | None = None) -> np.ndarray:
@@ -46,18 +44,15 @@ def to_numbers(texts: pd.Index, delimiter: str | None = None) -> np.ndarray:
         if (comma & ~point).any():
             plain = texts.str.replace(".", "", regex=False).str.replace(",", ".", regex=False)
             return _floats(plain, comma)[codes]
-        if not (point & ~comma).any():
-            # From a European spreadsheet, 1.200 among whole numbers may well be 1200.
-            has_dot = np.asarray(texts.str.contains(".", regex=False)) & point
-            doubtful = has_comma & point if (has_comma & point).any() else has_dot
-            if doubtful.any() and ((has_comma & point).any() or (point & ~has_dot).any()):
-                text = texts[doubtful][0]
-                raise InputError(
-                    f"The number {text} could mean {re.sub('[.,]', '', text)} or about "
-                    f"{round(float(text.replace(',', '.')), 1)}. Save the numbers without "
-                    "thousands separators and with a decimal point, or use no weights.",
-                    NO_WEIGHTS,
-                )
+        # From a European spreadsheet, 1.200 among whole numbers may well be 1200.
+        has_dot = np.asarray(texts.str.contains(".", regex=False)) & point
+        doubtful = (has_comma & point) | (has_dot & (point & ~has_dot).any())
+        for text in () if (point & ~comma).any() else texts[doubtful][:1]:
+            raise InputError(
+                f"The number {text} could mean {re.sub('[.,]', '', text)} or a fraction. Save the "
+                "numbers without thousands separators and with a decimal point, or use no weights.",
+                NO_WEIGHTS,
+            )
     return _floats(texts, point)[codes]
 
 
@@ -70,17 +65,13 @@ def _floats(texts: pd.Index, valid: np.ndarray) -> np.ndarray:
 
 def check_weights(weights: np.ndarray, describe: Callable[[int], tuple[str, str]]) -> np.ndarray:
     """Stop at the first weight that no walk can use. `describe` gives its place and its text."""
-    bad = np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))
-    if len(bad):
+    if len(bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))):
         place, text = describe(int(bad[0]))
         fault = "negative" if weights[bad[0]] < 0 else "not a number"
         fault = f"{fault} ({text[:40]})" if text else "missing"
         more = f", and {len(bad) - 1:,} more cannot be used" if len(bad) > 1 else ""
-        raise InputError(
-            f"The weight {place} is {fault}{more}. Correct it, choose another weight "
-            "column, or use no weights.",
-            NO_WEIGHTS,
-        )
+        cure = "Correct it, choose another weight column, or use no weights."
+        raise InputError(f"The weight {place} is {fault}{more}. {cure}", NO_WEIGHTS)
     return weights
 
 

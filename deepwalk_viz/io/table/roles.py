@@ -1,8 +1,4 @@
-"""The roles of an edge list's columns: its two ends, their kinds of node, and the weight.
-
-Evidence ranks: what the user said, then the columns' names, and last the shape of the data. Each
-function returns its choice and adds any notes and doubts to `remarks`, or else it asks.
-"""
+"""The roles of an edge list's columns. Each function adds its doubts to `remarks`, or asks."""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +12,7 @@ from deepwalk_viz.errors import Doubt, Hint, InputError
 from deepwalk_viz.io.options import Options, position_of
 from deepwalk_viz.io.table import header, numbers
 from deepwalk_viz.io.table.cells import BLANK, Table, overlap
-from deepwalk_viz.io.table.numbers import MISSING, is_date, is_number
+from deepwalk_viz.io.table.numbers import MISSING, check_weights, is_date, is_number
 from deepwalk_viz.report import count
 
 Ends = tuple[int, int]
@@ -146,10 +142,8 @@ def _likeliest(table: Table, columns: list[int], pairs: list[Ends]) -> list[Any]
 
 def find_weight(table: Table, options: Options, ends: Ends, remarks: list[str]) -> int | None:
     told, names = options.weight_column, table.names
-    if told is False:
-        return None
     if told is not None and told is not True:
-        return position_of(told, names, "column", "weight_column")
+        return None if told is False else position_of(told, names, "column", "weight_column")
     if not header.is_named(table):
         return _unnamed_weight(table, max(ends) + 1, remarks)
     if (named := header.named_weight(names)) is not None and named not in ends:
@@ -172,10 +166,8 @@ def weights_in(table: Table, column: int, remarks: list[str]) -> np.ndarray:
     if not header.is_named(table) and absent.any():
         weights[absent] = 1
         remarks.append(f"Rows without a weight ({absent.sum():,}) got the weight 1.")
-    place = "in row {}, column {!r},".format
-    return numbers.check_weights(
-        weights, lambda row: (place(table.lines[row], table.names[column]), table.texts[codes[row]])
-    )
+    at, name = "in row {}, column {!r},".format, table.names[column]
+    return check_weights(weights, lambda n: (at(table.lines[n], name), table.texts[codes[n]]))
 
 
 def _numbers(table: Table, column: int) -> np.ndarray:
@@ -206,8 +198,7 @@ def _unnamed_weight(table: Table, column: int, remarks: list[str]) -> int | None
 
 
 def _weight_doubt(question: str, name: str, taken: str | bool) -> Doubt:
-    answers = {name: "Use it as the weight", False: "Use no weights"}
-    return Doubt(question, Hint.of("weight_column", answers, taken))
+    return Doubt(question, Hint.of("weight_column", {name: "Use it", False: "No weights"}, taken))
 
 
 def find_sides(table: Table, options: Options, ends: Ends, remarks: list[str]) -> Sides | None:
