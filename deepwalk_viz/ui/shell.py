@@ -34,13 +34,17 @@ STYLE = """<style>
 </style>"""
 # On a phone the pages are listed in a drawer, which Streamlit leaves open over the chosen one.
 CLOSE_DRAWER = """
-document.addEventListener("click", ({ target }) => {
-  if (target.closest?.("[data-testid=stSidebarNavLink]")) {
-    const drawer = target.closest("[data-collapsed=false]");
-    drawer?.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
-  }
-});
-export default () => {};
+const BUTTON = "[data-collapsed=false] [data-testid=stSidebarCollapseButton] button";
+const close = () => document.querySelector(BUTTON)?.click();
+export default () => {
+  if (window.deepwalkClosesDrawer) return; // a second listener would open it again
+  window.deepwalkClosesDrawer = true;
+  document.addEventListener("click", ({ target }) => {
+    if (target.closest?.("[data-testid=stSidebarNavLink]")) close();
+  });
+  const [opened] = performance.getEntriesByType("navigation");
+  if (new URL(opened.name).pathname !== location.pathname) close(); // chosen before this loaded
+};
 """
 
 
