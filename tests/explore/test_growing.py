@@ -39,9 +39,11 @@ def as_text(pairs):
 @given(PAIRS, PAIRS, some.booleans())
 def test_adding_edges_is_reading_them_all_at_once(old, new, directed):
     new = [*new, [new[0][0], 99]]
-    graph = dw.read_graph(as_text(old), directed=directed)
+    graph = dw.read_graph(as_text(old), directed=directed, header=False)
     grown = add_edges(graph, as_text(new))
-    assert edges_of(grown) == edges_of(dw.read_graph(as_text(old + new), directed=directed))
+    assert edges_of(grown) == edges_of(
+        dw.read_graph(as_text(old + new), directed=directed, header=False)
+    )
     assert grown.nodes[: len(graph)] == graph.nodes and grown.directed == directed
     assert (grown.report.nodes, grown.report.edges) == (len(grown), grown.edge_count)
 
