@@ -16,6 +16,7 @@ TOPICS = [
     "scale",
     "updating",
     "reading",
+    "markup",
     "scoring",
     "sweeping",
     "searching",

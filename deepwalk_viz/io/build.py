@@ -168,7 +168,8 @@ def matrix_records(
     matrix: Any, ids: pd.Index, report: Report, column_ids: Any = None, use_weights: bool = True
 ) -> Records:
     """The entries of a matrix. With `column_ids`, its columns are other nodes than its rows."""
-    entries, sides = sparse.csr_array(matrix, dtype=np.float64).tocoo(), None  # repeats add up
+    form = sparse.csc_array if getattr(matrix, "format", "") == "csc" else sparse.csr_array
+    entries, sides = form(matrix, dtype=float).tocoo(), None  # repeated entries add up
     rows, columns, values = *entries.coords, entries.data if use_weights else entries.data != 0
     if column_ids is not None:
         columns, sides = columns + len(ids), two_sides(len(ids), len(column_ids))

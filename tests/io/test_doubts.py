@@ -333,6 +333,9 @@ def test_a_two_mode_graph_keeps_the_users_own_ids():
 
 
 def test_formats_declare_two_sides():
+    rows = '[{"userId": 1, "movieId": 1}, {"userId": 2, "movieId": 1}]\n'
+    assert len(dw.read_graph(rows, source_column="userId", target_column="movieId")) == 3
+    assert len(dw.read_graph("Who,,What\nuserId,movieId,rating\n1,1,4\n2,1,5\n")) == 3
     women = nx.davis_southern_women_graph()
     assert dw.from_networkx(women).sides == ("left",) * 18 + ("right",) * 14
     assert dw.read_graph("*Vertices 3 1\n*Edges\n1 2\n1 3\n").sides == ("left", "right", "right")

@@ -148,6 +148,10 @@ def test_one_column_has_the_class_of_each_number_in_turn(classes_of):
             read_graph(graph, text)
 
 
+def test_ids_alone_below_a_title_give_no_classes():
+    assert read_graph(GRAPH, "Some ids\n\n1\n2\n3\n").labels is None
+
+
 def test_those_in_no_edge_are_kept():
     absent = read_graph(GRAPH, "id,class\n1,x;y\n2,y\n8,x;y\n9,\n").report.labels.absent()
     assert absent.fillna("none").to_numpy().tolist() == [["8", "x; y"], ["9", "none"]]

@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 
 from deepwalk_viz.errors import Hint, InputError
-from deepwalk_viz.io.build import Records, once_each
+from deepwalk_viz.io.build import Records, once_each, split_sides
 from deepwalk_viz.io.labels.classes import worth_keeping
 from deepwalk_viz.io.options import GRAPH_FORMATS, Options, position_of
 from deepwalk_viz.io.table.cells import as_text
-from deepwalk_viz.io.table.header import named_ends, named_weight, surely_weight
+from deepwalk_viz.io.table.header import named_ends, named_sides, named_weight, surely_weight
 from deepwalk_viz.io.table.numbers import check_weights, is_number, to_numbers
 from deepwalk_viz.report import Report, Tally, count
 
@@ -223,7 +223,9 @@ def read_json(text: str, options: Options) -> Records:
     network = Network(nodes, facts, sources, targets, links)
     records = network.records("json", one_way, options.weight_column)
     records = once_each(records) if from_both_ends and not directed else records
-    return records if key else prefer_names(records, "name")
+    records = records if key else prefer_names(records, "name")
+    sides = named_sides(*ends)[0] if options.two_mode is not False else None
+    return split_sides(records, sides) if sides and records.sides is None else records
 
 
 def _end(value: Any) -> str | None:

@@ -212,7 +212,7 @@ def _find_header(table: Table, join: Join) -> Table:
 
 
 def _layout(table: Table, join: Join) -> str:
-    if table.width == 2 or (table.header and table.width == len(table.header)):
+    if table.width <= 2 or (table.header and table.width == len(table.header)):
         return "table"
     row, _, codes = table.flat(1)
     further = np.unique(codes)

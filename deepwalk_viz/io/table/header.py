@@ -126,10 +126,11 @@ def without_titles(table: Table) -> Table:
     if table.header or len(head) < 2 or named_ends(head[0], sure=True):
         return table
     for index, row in enumerate(head[1:-1], 1):
-        if not any(map(is_number, row)) and named_ends(row):
+        of_ids = sum(map(names_nodes, row[:20])) > 1 and is_number(head[index + 1][0])
+        if not any(map(is_number, row)) and (of_ids or named_ends(row)):
             rest = table.take(slice(index, None))
-            above = table.take(slice(index)).flat()[2]
-            if _names_ends(rest) and not np.isin(above, [rest.codes(0), rest.codes(1)]).any():
+            is_used = np.isin(table.take(slice(index)).flat()[2], [rest.codes(0), rest.codes(1)])
+            if (of_ids or _names_ends(rest)) and not is_used.any():
                 return table.skip(slice(index), "title")
             break
     titles = 0
