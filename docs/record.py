@@ -1,4 +1,4 @@
-"""Record the README's animation from the real app: `python -m docs.record`.
+"""Record the README's animation and the manual's pictures from the real app: `python -m docs.record`.
 
 The run finishes first. The page's clock is then stopped and moved on by hand for each frame, so a
 busy machine gives as smooth a film as a quiet one.
@@ -17,6 +17,11 @@ from benchmarks.server import running_app
 
 FRAMES, FRAME_MS, SIZE = 44, 170, (992, 480)
 CROP = (20, 110, 1260, 710)  # from the sliders down, which leaves out the run's time
+STILLS = {
+    "evaluate": ("evaluate?sample=flights", ".js-plotly-plot"),
+    "explore": ("explore?sample=flights", ".dw-scatter"),
+    "lesson": ("learn?sample=karate&step=5&at=3000&present=true", ".js-plotly-plot"),
+}
 PATIENCE_MS = 900_000
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -43,6 +48,23 @@ with running_app(DEEPWALK_VIZ_STORE="off") as server, sync_playwright() as playw
     for _ in range(FRAMES):
         page.clock.run_for(FRAME_MS)
         shots.append(Image.open(io.BytesIO(page.screenshot())))
+    page.close()
+
+    for name, (address, last_drawn) in STILLS.items():
+        page = browser.new_page(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
+        page.set_default_timeout(PATIENCE_MS)
+        page.goto(f"{server.url}/{address}")
+        expect(page.locator(last_drawn).first).to_be_visible()
+        if name == "explore":
+            page.get_by_role("textbox").first.fill("Oslo (OSL)")
+            page.keyboard.press("Enter")
+        page.wait_for_timeout(5_000)
+        expect(page.get_by_role("progressbar")).to_have_count(0)
+        page.wait_for_timeout(2_000)
+        still = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+        still = still.quantize(255, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+        still.save(Path(__file__).with_name(f"{name}.png"), optimize=True)
+        page.close()
 
 frames = [shot.convert("RGB").crop(CROP).resize(SIZE, Image.Resampling.LANCZOS) for shot in shots]
 frames.insert(0, frames.pop())  # a viewer that does not animate shows the finished picture
