@@ -13,7 +13,7 @@ from deepwalk_viz.cli import main
 from deepwalk_viz.params import NUMBERS, Params
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 WITH_EXAMPLES = [
     path for path in sorted(ROOT.glob("deepwalk_viz/**/*.py")) if ">>> " in path.read_text()
 ]

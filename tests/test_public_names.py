@@ -1,6 +1,7 @@
 """What a user can reach from `dw.`: the charts, and the slips that every function must catch."""
 
 import inspect
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -27,7 +28,7 @@ def functions():
     return [one for one in found if one.__name__ not in NOT_FOR_USERS]
 
 
-NOT_FOR_USERS = {"expect", "component_of", "surroundings"}  # imported by charts
+NOT_FOR_USERS = {"expect", "check_embedding", "check_graph", "surroundings"}  # imported by charts
 
 
 @pytest.mark.parametrize("function", functions(), ids=lambda function: function.__name__)
@@ -36,6 +37,20 @@ def test_the_wrong_kind_of_argument_is_an_input_error(function):
     needed = [p for p in parameters if p.default is p.empty and p.kind is p.POSITIONAL_OR_KEYWORD]
     with pytest.raises(dw.InputError):
         function(*[{"a set"}] * len(needed))
+
+
+@pytest.mark.parametrize("function", functions(), ids=lambda function: function.__name__)
+def test_a_function_explains_itself(function):
+    text, parameters = inspect.getdoc(function), inspect.signature(function).parameters
+    assert all(f"{section}\n---" in text for section in ("Parameters", "Returns", "Examples"))
+    assert [name for name in parameters if name not in text] == []
+    assert not {"run", "umap", "should_stop"} & set(parameters)
+    assert not any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+
+
+def test_the_version_is_that_of_the_changelog():
+    changelog = (Path(__file__).parent.parent / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert changelog.split("\n## ")[1].startswith(dw.__version__)
 
 
 def test_a_networkx_graph_is_called_by_its_name():
