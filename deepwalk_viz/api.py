@@ -4,11 +4,11 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Unpack
 
+from deepwalk_viz.display import progress_bar
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.graph import Graph, check_graph
 from deepwalk_viz.model import training
 from deepwalk_viz.params import Settings, params_for, takes_settings
-from deepwalk_viz.progress import progress_bar
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -1,4 +1,4 @@
-"""Record the README's animation and the manual's pictures from the real app: `python -m docs.record`.
+"""Record the manual's animation and pictures from the real app: `python -m docs.record`.
 
 The run finishes first. The page's clock is then stopped and moved on by hand for each frame, so a
 busy machine gives as smooth a film as a quiet one.

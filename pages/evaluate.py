@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from deepwalk_viz.display import duration
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.evaluation.breakdown import break_down, label_notes
 from deepwalk_viz.evaluation.links import LINK_METHODS, link_methods, link_scores, link_verdict
@@ -19,7 +20,6 @@ from deepwalk_viz.ui.components import chart
 from deepwalk_viz.ui.evaluate import paper, predictions, scores
 from deepwalk_viz.ui.widgets import open_tab, press, show_verdict
 from deepwalk_viz.views.score_figures import class_bars, confusion_matrix, link_bars
-from deepwalk_viz.views.wording import duration
 
 UNASKED_LINK_SECONDS = 10
 

@@ -3,12 +3,12 @@
 import numpy as np
 import streamlit as st
 
+from deepwalk_viz.display import plain
 from deepwalk_viz.evaluation.scoring import can_score
 from deepwalk_viz.io.samples import SAMPLES
 from deepwalk_viz.ui import controls, downloads, shell, state, upload
 from deepwalk_viz.ui.components import chart
 from deepwalk_viz.ui.graph import reading, stored
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views import graph_figures
 
 with st.container(horizontal=True, vertical_alignment="center"):

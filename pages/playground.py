@@ -6,19 +6,18 @@ import streamlit as st
 
 from deepwalk_viz.explore.layout import on_coordinates
 from deepwalk_viz.params import PARAMETERS
-from deepwalk_viz.ui import controls, downloads, state, upload
-from deepwalk_viz.ui.playground import live_view
+from deepwalk_viz.ui import controls, downloads, playground, state, upload
 
 st.html(Path(__file__).with_suffix(".css"))
 state.workspace().train_if_quick()
-pace = live_view.pace()
+pace = playground.pace()
 
 with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
     controls.sample_picker(width=220, label_visibility="collapsed")
     uploading = upload.upload_menu()
     controls.presets()
     controls.rare_settings()
-    live_view.train_or_stop()
+    playground.train_or_stop()
     status = st.container(key="status")
     downloads.export_menu()
 
@@ -33,27 +32,27 @@ with st.container(key="sliders"), st.grid(4, min_column_width=150, gap=("xsmall"
 with st.container(horizontal=True, vertical_alignment="center", key="guide"):
     sentence = st.container(key="sentence")
     controls.class_picker(width=170)
-    live_view.colour_picker(width=190)
+    playground.colour_picker(width=190)
 
 widths = [25, 19, 14.5] if on_coordinates(state.current_graph()) else [20, 22, 16]
 with st.container(key="panels"):
     walks, embedding, score = st.columns(widths, gap="small")
 with walks:
-    live_view.walks()
+    playground.walks()
 
 
 @st.fragment(run_every=pace[0])
 def follow_the_run() -> None:
-    if live_view.pace() != pace:
+    if playground.pace() != pace:
         st.rerun()
     with status:
-        live_view.status()
+        playground.status()
     with sentence:
-        live_view.sentence()
+        playground.sentence()
     with embedding:
-        live_view.embedding()
+        playground.embedding()
     with score:
-        live_view.score()
+        playground.score()
 
 
 follow_the_run()

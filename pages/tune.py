@@ -12,6 +12,7 @@ import pandas as pd
 import streamlit as st
 
 from deepwalk_viz.cores import cores
+from deepwalk_viz.display import duration, plain
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.evaluation.protocol import percent
 from deepwalk_viz.evaluation.scoring import Row
@@ -36,13 +37,11 @@ from deepwalk_viz.live.jobs import Task
 from deepwalk_viz.params import CHOICES, NUMBERS, PARAMETERS, Params
 from deepwalk_viz.report import count
 from deepwalk_viz.ui import controls, jobs, state
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.tune import history, sweeps
 from deepwalk_viz.ui.tune.sweeps import Form, Grid, Sweep, clickable
 from deepwalk_viz.ui.visits import queue
 from deepwalk_viz.ui.widgets import open_tab, press
 from deepwalk_viz.views import sweep_figures as figures
-from deepwalk_viz.views.wording import duration
 
 # The overview begins with so many seconds of trials, unasked, if that is at least so many trials.
 FIRST_LOOK_SECONDS, FIRST_LOOK_TRIALS = 20, 8

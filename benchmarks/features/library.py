@@ -124,7 +124,7 @@ def notebook(embedding: dw.Embedding, _folder: Path) -> Cells:
         view.train()
         view.wait()
 
-    umap_process.umap_elsewhere(embedding.vectors[:100])  # compiles
+    umap_process.umap_points(embedding.vectors[:100])  # compiles
     yield "show the playground", cell(show)
     view = dw.playground(embedding.graph, **BRIEF)
     yield "train, to the last UMAP and F1", cell(train)

@@ -11,6 +11,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from deepwalk_viz.cores import ShouldStop, raise_if
+from deepwalk_viz.display import progress_bar
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError, expect_table
 from deepwalk_viz.evaluation.protocol import MAX_REPEATS, Row
@@ -18,7 +19,6 @@ from deepwalk_viz.evaluation.verdict import WORDS, Outcome, Verdict, compare
 from deepwalk_viz.graph import Graph, check_graph
 from deepwalk_viz.model.training import fit
 from deepwalk_viz.params import Params, Settings, params_for, takes_settings, whole_number
-from deepwalk_viz.progress import progress_bar
 
 HIDDEN_SHARE, MAX_HIDDEN = 0.1, 10_000
 MIN_ASKED, MAX_ASKED, MAX_PAIRS = 500, 2_000, 100_000_000  # recall ranks all nodes for so many

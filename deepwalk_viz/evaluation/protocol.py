@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from deepwalk_viz.cores import ShouldStop, Stopped
+from deepwalk_viz.display import progress_bar
 from deepwalk_viz.embedding import Embedding, check_embedding
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.evaluation.features import make_features
@@ -36,7 +37,6 @@ from deepwalk_viz.evaluation.scoring import (
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.labels import Labels
 from deepwalk_viz.params import Params, one_of, whole_number
-from deepwalk_viz.progress import progress_bar
 
 PAPER_FRACTIONS = tuple(percent / 100 for percent in range(10, 100, 10))
 MAX_REPEATS, MAX_VALUES = 1_000, 10_000

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from deepwalk_viz.cores import ShouldStop, Stopped
+from deepwalk_viz.display import progress_bar
 from deepwalk_viz.errors import Hint, InputError
 from deepwalk_viz.evaluation.methods import METHODS, check_method_fits, make_scorer
 from deepwalk_viz.evaluation.protocol import MAX_REPEATS, as_list, percent
@@ -23,7 +24,6 @@ from deepwalk_viz.io.read import read_graph
 from deepwalk_viz.io.samples import load_sample
 from deepwalk_viz.model.cost import choose_workers
 from deepwalk_viz.params import Params, one_of, whole_number
-from deepwalk_viz.progress import progress_bar
 from deepwalk_viz.report import count
 
 CITATION = (

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from deepwalk_viz.cores import ShouldStop, cores, one_blas_thread, raise_if, thread_map
+from deepwalk_viz.display import progress_bar
 from deepwalk_viz.embedding import Embedding, check_embedding
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.explore.answers import (
@@ -21,7 +22,6 @@ from deepwalk_viz.explore.answers import (
 )
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import whole_number
-from deepwalk_viz.progress import progress_bar
 
 BLOCK_CELLS = 2**25  # similarities held at once
 QUERIES_PER_TASK, MAX_THREADS = 1_024, 8  # each thread holds a block

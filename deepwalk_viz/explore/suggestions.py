@@ -12,6 +12,7 @@ import pandas as pd
 from scipy.special import expit
 
 from deepwalk_viz.cores import ShouldStop, one_blas_thread, raise_if, thread_map
+from deepwalk_viz.display import progress_bar
 from deepwalk_viz.embedding import Embedding, check_embedding
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.evaluation.links import HeldOut, hold_out, recall, rival_name, rivals
@@ -19,7 +20,6 @@ from deepwalk_viz.explore.answers import Nodes, answer, check_count, ids_of, tra
 from deepwalk_viz.explore.candidates import Candidates, rule_of_thumb
 from deepwalk_viz.model.training import fit
 from deepwalk_viz.params import Params
-from deepwalk_viz.progress import progress_bar
 
 MAX_COUNT, MIN_CANDIDATES, PAIRS_PER_TASK = 500, 100, 100_000
 MAX_TRIAL_STEPS = 35_000_000  # the second run takes fewer walks if it would have more steps

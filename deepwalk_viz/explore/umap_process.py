@@ -120,9 +120,6 @@ def umap_points(vectors: np.ndarray, should_stop: ShouldStop = None, **options: 
     return future.result()
 
 
-umap_elsewhere = umap_points
-
-
 def send(pipe: IO[bytes], values: dict[str, Any]) -> None:
     """Arrays and numbers as an .npz file, after its length."""
     given = {name: value for name, value in values.items() if value is not None}

@@ -5,9 +5,10 @@ A format imports its tables when it is written, so that a command that needs non
 
 import hashlib
 import re
+import textwrap
 import zipfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path, PurePath
 from typing import IO, TYPE_CHECKING
 
@@ -16,7 +17,6 @@ import pandas as pd
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.export import writers
-from deepwalk_viz.export.script import python_lines
 from deepwalk_viz.files import PathLike, atomic_writes, check_writable
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.saved_run import save_run
@@ -209,3 +209,41 @@ def save_results(
             _metadata(embedding, *sidecar)
         else:
             EXPORTS[format].write(Export(embedding, positions, predictions), file)
+
+
+def python_lines(embedding: Embedding) -> str:
+    """A script that gives these vectors again, run in the folder that holds the graph's files."""
+    if embedding.newcomers is not None:
+        return (
+            "import deepwalk_viz as dw\n\n"
+            "# No one training repeats an updated run. Save the whole run as run.npz.\n"
+            "embedding = dw.load_embedding('run.npz')\n"
+        )
+    settings = [f"{name}={value!r}" for name, value in asdict(embedding.params).items()]
+    lines = ["import deepwalk_viz as dw", *_graph_lines(embedding.graph)]
+    lines.append(f"# This is {embedding.params.method}.".replace("α", "learning_rate"))
+    if embedding.progress < 1:
+        lines.append(
+            f"# The run was stopped at {embedding.progress:.0%}. This one goes to the end."
+        )
+    rows = textwrap.wrap(
+        ", ".join(["graph", *settings]), 44, initial_indent="    ", subsequent_indent="    "
+    )
+    return "\n".join([*lines, "embedding = dw.embed(", *rows, ")", ""])
+
+
+def _graph_lines(graph: Graph) -> list[str]:
+    report, options = graph.report, dict(graph.report.options)
+    trimmed, source = options.pop("largest_component", False), options.pop("source", False)
+    as_read = (report.nodes, report.edges) == (len(graph), graph.edge_count)
+    if as_read and report.sample:
+        call = f"dw.load_sample({report.sample!r})"
+    elif as_read and source and options.get("labels") is not False:
+        keywords = (f"{name}={value!r}" for name, value in options.items() if name.isidentifier())
+        call = f"dw.read_graph({', '.join([repr(source), *keywords])})"
+    else:
+        comment = "# The graph came from no file. Save the whole run as run.npz, which holds it."
+        return ["", comment, "graph = dw.load_embedding('run.npz').graph"]
+    if trimmed:
+        call = f"dw.largest_component({call})"
+    return ["", f"graph = {call}"]

@@ -100,11 +100,6 @@ class Workspace:
         """What a page has kept under this name."""
         return self._choices.get(name, default)
 
-    def attachment(self, name: str) -> File | None:
-        with suppress(InputError):
-            return self.saved.file(self.choice(name))
-        return None
-
     # Choosing a graph
 
     @command

@@ -39,8 +39,8 @@ from deepwalk_viz.params import (
 )
 from deepwalk_viz.views import live as views
 from deepwalk_viz.views.graph_figures import embedding_figure
+from deepwalk_viz.views.live import run_status
 from deepwalk_viz.views.static import Figure, to_png
-from deepwalk_viz.views.status import run_status
 from deepwalk_viz.views.theme import PLOTLY_CONFIG
 from deepwalk_viz.views.walk_player import walk_player_data
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,9 +18,8 @@ from deepwalk_viz.views.walk_player import walk_player_data
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-# Plotly's toolbar covers legends on a phone. charts.js offers the one thing missed: saving.
+# Plotly's toolbar covers legends on a phone. page.js offers the one thing missed: saving.
 CHART_CONFIG = PLOTLY_CONFIG | {"displayModeBar": False}
-_CHARTS = Path(__file__).with_name("charts.js").read_text(encoding="utf-8")
 
 # Streamlit resends a component's script with all new data, so this one only loads the real module.
 _LOADER = """
@@ -57,11 +55,6 @@ class Picked:
 
 def chart(figure: "go.Figure", key: str | None = None, **options: Any) -> Any:
     return st.plotly_chart(figure, key=key, config=CHART_CONFIG, **options)
-
-
-def equip_charts() -> None:
-    """Call once on a page."""
-    st.components.v2.component("deepwalk_charts", js=_CHARTS)(key="charts")
 
 
 def scatter(

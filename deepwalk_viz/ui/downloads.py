@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from deepwalk_viz.display import plain
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.explore import umap_process
-from deepwalk_viz.export.formats import EXPORTS, Export, check_format, file_stem
+from deepwalk_viz.export.formats import EXPORTS, Export, check_format, file_stem, python_lines
 from deepwalk_viz.export.page import Timeline, timeline_of
-from deepwalk_viz.export.script import python_lines
 from deepwalk_viz.live.run import LiveRun
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import workspace
 from deepwalk_viz.views.scatter import Frame
 

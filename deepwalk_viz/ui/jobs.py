@@ -7,10 +7,10 @@ from typing import Any
 import streamlit as st
 
 from deepwalk_viz.cores import ShouldStop
+from deepwalk_viz.display import plain
 from deepwalk_viz.live.jobs import Job, Task, Work
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import queue, workspace
-from deepwalk_viz.views.status import job_status
+from deepwalk_viz.views.live import job_status
 
 Key = tuple[Hashable, ...]
 UNASKED_SECONDS = 3  # work up to this long starts by itself

@@ -5,11 +5,11 @@ from typing import Any
 
 import streamlit as st
 
+from deepwalk_viz.display import plain
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.files import project_folder
 from deepwalk_viz.live.jobs import UNEXPECTED
-from deepwalk_viz.ui import address, components, visits
-from deepwalk_viz.ui.text import plain
+from deepwalk_viz.ui import address, visits
 from deepwalk_viz.ui.widgets import release_old_controls
 
 PAGES = {
@@ -30,22 +30,9 @@ _FOLDER = Path(__file__).parent
 ICON, LOGO = ((_FOLDER / name).read_text() for name in ("icon.svg", "logo.svg"))
 STYLE = """<style>
 @media (min-width: 736px) { .stMainBlockContainer { padding-inline: 2.25rem; } }
-.st-key-charts, .st-key-drawer { display: none; }
+div:has(> .st-key-script) { display: none; }
 </style>"""
-# On a phone the pages are listed in a drawer, which Streamlit leaves open over the chosen one.
-CLOSE_DRAWER = """
-const BUTTON = "[data-collapsed=false] [data-testid=stSidebarCollapseButton] button";
-const close = () => document.querySelector(BUTTON)?.click();
-export default () => {
-  if (window.deepwalkClosesDrawer) return; // a second listener would open it again
-  window.deepwalkClosesDrawer = true;
-  document.addEventListener("click", ({ target }) => {
-    if (target.closest?.("[data-testid=stSidebarNavLink]")) close();
-  });
-  const [opened] = performance.getEntriesByType("navigation");
-  if (new URL(opened.name).pathname !== location.pathname) close(); // chosen before this loaded
-};
-"""
+_SCRIPT = (_FOLDER / "page.js").read_text(encoding="utf-8")
 
 
 def page(name: str) -> Any:
@@ -62,8 +49,8 @@ def main() -> None:
     st.set_page_config(page_title=f"{chosen.title} · DeepWalk", layout="wide", page_icon=ICON)
     st.logo(LOGO)
     st.html(STYLE)
-    components.equip_charts()
-    st.components.v2.component("deepwalk_drawer", js=CLOSE_DRAWER)(key="drawer")
+    with st.container(key="script"):
+        st.components.v2.component("deepwalk_page", js=_SCRIPT)(key="page script")
     with st.container():  # always there, so that a notice does not shift and remount the page
         for fault in faults:
             st.warning(plain(fault))

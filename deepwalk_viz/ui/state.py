@@ -1,14 +1,13 @@
 """What most pages need from the workspace, in one call each."""
 
-import numpy as np
 import streamlit as st
 
+from deepwalk_viz.display import plain
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.live.run import LiveRun
 from deepwalk_viz.params import Params
 from deepwalk_viz.ui import jobs
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import workspace
 from deepwalk_viz.ui.widgets import press
 from deepwalk_viz.views import live as views
@@ -26,20 +25,9 @@ def current_live() -> LiveRun | None:
     return workspace().live
 
 
-def current_run() -> Embedding | None:
-    """The newest snapshot on the current graph."""
-    return workspace().embedding
-
-
 def run_history() -> list[Embedding]:
     """The runs that have ended, on any graph, oldest first."""
     return [live.embedding for live in workspace().runs.history() if live.embedding]
-
-
-def shown_points(embedding: Embedding) -> np.ndarray | None:
-    """The Playground's picture of this embedding: a row a node, and NaN where none is drawn."""
-    live = current_live()
-    return live.points_of(embedding) if live and live.embedding is embedding else None
 
 
 def cost() -> str:

@@ -5,11 +5,11 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from deepwalk_viz.display import plain
 from deepwalk_viz.errors import Hint
 from deepwalk_viz.io.unpack import PASTED
 from deepwalk_viz.live.source import File, Pending, Source
 from deepwalk_viz.ui import shell
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import peek, workspace
 from deepwalk_viz.ui.widgets import drop_zone, mirror, press
 

@@ -12,11 +12,11 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import DeletedFile, UploadedFile
 
+from deepwalk_viz.display import plain
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.evaluation.verdict import Verdict
 from deepwalk_viz.export.writers import table_bytes
 from deepwalk_viz.live.source import File
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import peek, workspace
 
 MAX_RUNS_BEHIND = 12  # how far the page in the browser may lag and still have its clicks heeded

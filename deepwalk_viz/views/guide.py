@@ -8,8 +8,7 @@ from deepwalk_viz.io.samples import SAMPLES
 from deepwalk_viz.live.run import LiveRun
 from deepwalk_viz.live.workspace import Workspace
 from deepwalk_viz.params import NUMBERS, Params
-from deepwalk_viz.views.live import BASELINES, known_share, strongest_baseline
-from deepwalk_viz.views.status import refusal
+from deepwalk_viz.views.live import BASELINES, known_share, refusal, strongest_baseline
 
 # Each turns one slider right down, and is suggested until a run has had that value or less.
 _EXPERIMENTS = (

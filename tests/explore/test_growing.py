@@ -19,7 +19,7 @@ from deepwalk_viz.explore.newcomers import (
     place_newcomers,
 )
 from deepwalk_viz.explore.projection import method_used
-from deepwalk_viz.export.script import python_lines
+from deepwalk_viz.export.formats import python_lines
 from deepwalk_viz.io.saved_run import load_run, save_run
 from deepwalk_viz.ui.explore.grow import growth_data
 from deepwalk_viz.ui.explore.picture import Picture

@@ -22,8 +22,7 @@ import deepwalk_viz as dw
 from deepwalk_viz.edit import largest_component
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.export import page, writers
-from deepwalk_viz.export.formats import EXPORTS, save_results
-from deepwalk_viz.export.script import python_lines
+from deepwalk_viz.export.formats import EXPORTS, python_lines, save_results
 from deepwalk_viz.export.tables import result_table
 from deepwalk_viz.io.read import read_graph
 from deepwalk_viz.io.samples import load_sample

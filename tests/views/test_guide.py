@@ -98,7 +98,7 @@ def test_it_does_not_offer_training_that_is_refused(monkeypatch):
     def refuse(*_):
         raise dw.InputError("Too large.")
 
-    monkeypatch.setattr("deepwalk_viz.views.status.check_fits", refuse)
+    monkeypatch.setattr("deepwalk_viz.views.live.check_fits", refuse)
     assert "Press Train" not in guide(opened("karate")).suggestion
 
 

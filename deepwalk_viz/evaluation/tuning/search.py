@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from deepwalk_viz.cores import ShouldStop, cores
+from deepwalk_viz.display import progress_bar
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.evaluation.protocol import percent
 from deepwalk_viz.evaluation.scoring import F1, Row
@@ -39,7 +40,6 @@ from deepwalk_viz.evaluation.tuning.trials import (
 from deepwalk_viz.evaluation.verdict import WORDS, compare
 from deepwalk_viz.graph import Graph, check_graph
 from deepwalk_viz.params import PARAMETERS, Params, Settings, params_for, takes_settings
-from deepwalk_viz.progress import progress_bar
 
 SEEDS, REPEATS = 3, 5
 MIN_LABELLED = 4  # to learn from, to choose on and to report on

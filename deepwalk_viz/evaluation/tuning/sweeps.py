@@ -10,6 +10,7 @@ from typing import Any, Unpack
 import pandas as pd
 
 from deepwalk_viz.cores import ShouldStop, cores
+from deepwalk_viz.display import progress_bar
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.evaluation.protocol import MAX_REPEATS, as_list
 from deepwalk_viz.evaluation.scoring import Row
@@ -30,7 +31,6 @@ from deepwalk_viz.params import (
     takes_settings,
     whole_number,
 )
-from deepwalk_viz.progress import progress_bar
 
 MAX_TRIALS = 10_000
 # The paper's sensitivity figures: F1 against γ and against d, a curve for each labelled share.

@@ -6,15 +6,14 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from deepwalk_viz.display import memory, plain
 from deepwalk_viz.evaluation import reproduction
 from deepwalk_viz.evaluation.scoring import METRICS, Row
 from deepwalk_viz.io.samples import SAMPLES
 from deepwalk_viz.live.jobs import Task
 from deepwalk_viz.ui import jobs, state
 from deepwalk_viz.ui.evaluate.scores import show_whole
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.widgets import drop_zone, press, remembered
-from deepwalk_viz.views.wording import memory
 
 NAMES = {"blogcatalog": "BlogCatalog", "flickr": "Flickr", "youtube": "YouTube"}
 

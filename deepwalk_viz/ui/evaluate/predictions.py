@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from deepwalk_viz.display import plain
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.evaluation.predictions import by_confidence, predict, trust
 from deepwalk_viz.evaluation.scoring import can_score
@@ -14,7 +15,6 @@ from deepwalk_viz.export.tables import filled_in
 from deepwalk_viz.export.writers import table_bytes
 from deepwalk_viz.report import count
 from deepwalk_viz.ui.jobs import job_result
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.widgets import download, show_table
 
 SHOWN_ROWS, SIMILAR_NODES = 10_000, 100

@@ -11,6 +11,7 @@ import streamlit as st
 from cachetools import cached
 
 from deepwalk_viz.cores import ShouldStop
+from deepwalk_viz.display import duration, memory, plain
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import InputError
 from deepwalk_viz.evaluation.breakdown import label_notes
@@ -42,10 +43,8 @@ from deepwalk_viz.report import count
 from deepwalk_viz.ui import jobs, state
 from deepwalk_viz.ui.components import chart
 from deepwalk_viz.ui.jobs import UNASKED_SECONDS, counted, job_result, keep_going, latest_job
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.widgets import download, drop_zone, press, remembered, show_table, show_verdict
 from deepwalk_viz.views.score_figures import score_curves
-from deepwalk_viz.views.wording import duration, memory
 
 SHARES = {"10–90%": PAPER_FRACTIONS, "1–10%": tuple(n / 100 for n in range(1, 11))}
 REPEATS = (1, 3, 10)

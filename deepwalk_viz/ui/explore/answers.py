@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from deepwalk_viz.display import plain
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.explore.answers import with_names
 from deepwalk_viz.explore.clusters import MAX_CLUSTERS, cluster_table
@@ -22,7 +23,6 @@ from deepwalk_viz.model.cost import estimate
 from deepwalk_viz.ui import jobs
 from deepwalk_viz.ui.explore.focus import Focus, chosen, menu
 from deepwalk_viz.ui.explore.node_list import names_of, node_list
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import workspace
 from deepwalk_viz.ui.widgets import mirror, press
 from deepwalk_viz.views.colouring import by_cluster

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from deepwalk_viz.display import plain
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.explore.comparison import MAX_MEASURED, Comparison, both_runs, measure_overlap
 from deepwalk_viz.io.saved_run import load_run
@@ -23,7 +24,6 @@ from deepwalk_viz.ui.explore.focus import menu, switch
 from deepwalk_viz.ui.explore.node_list import node_list
 from deepwalk_viz.ui.explore.picture import PROJECTION_TITLES, projected, turned_like_playground
 from deepwalk_viz.ui.jobs import job_result
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import workspace
 from deepwalk_viz.ui.widgets import download, drop_zone, press
 from deepwalk_viz.views.explore_figures import overlap_bars

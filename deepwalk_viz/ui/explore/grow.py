@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from deepwalk_viz.display import plain
 from deepwalk_viz.edit import add_edges
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.errors import Doubt, InputError
@@ -27,7 +28,6 @@ from deepwalk_viz.ui import jobs
 from deepwalk_viz.ui.explore.node_list import names_of, node_list
 from deepwalk_viz.ui.explore.picture import Picture, left_out
 from deepwalk_viz.ui.jobs import job_result, latest_job
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import peek, workspace
 from deepwalk_viz.ui.widgets import drop_zone, press, remembered
 from deepwalk_viz.views.colouring import by_age

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from deepwalk_viz.display import plain
 from deepwalk_viz.embedding import Embedding
 from deepwalk_viz.explore.neighbours import highest
 from deepwalk_viz.explore.surroundings import NEAREST, Surroundings, shared_windows, surroundings
@@ -17,7 +18,6 @@ from deepwalk_viz.ui.explore.answers import Listing
 from deepwalk_viz.ui.explore.focus import Focus, menu
 from deepwalk_viz.ui.explore.node_list import node_list
 from deepwalk_viz.ui.jobs import job_result
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import peek
 from deepwalk_viz.ui.widgets import press
 from deepwalk_viz.views.explore_figures import neighbourhood

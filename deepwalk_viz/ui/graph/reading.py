@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from deepwalk_viz.display import plain
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.options import DELIMITERS, GRAPH_FORMATS, LABEL_FORMATS, SPELLINGS
 from deepwalk_viz.live.source import Source
 from deepwalk_viz.report import Report, count
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.upload import show_rows
 from deepwalk_viz.ui.visits import workspace
 from deepwalk_viz.ui.widgets import mirror, press

@@ -4,11 +4,10 @@ from functools import partial
 
 import streamlit as st
 
+from deepwalk_viz.display import memory, plain
 from deepwalk_viz.live.store import EXPIRY_DAYS
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import delete_my_data, workspace
 from deepwalk_viz.ui.widgets import press
-from deepwalk_viz.views.wording import memory
 
 
 def share_menu() -> None:

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from deepwalk_viz.display import plain
 from deepwalk_viz.explore import umap_process
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.lesson import claims, limits
@@ -13,7 +14,6 @@ from deepwalk_viz.params import PARAMETERS, Params
 from deepwalk_viz.ui import components, state
 from deepwalk_viz.ui import controls as settings
 from deepwalk_viz.ui.lesson import slide
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.widgets import mirror
 from deepwalk_viz.views import theme
 from deepwalk_viz.views.lesson import limits as figures

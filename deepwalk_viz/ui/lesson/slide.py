@@ -10,12 +10,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from deepwalk_viz.display import plain
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.lesson.recording import Recording, record
 from deepwalk_viz.live.jobs import Task
 from deepwalk_viz.params import PARAMETERS, Params
 from deepwalk_viz.ui import components, jobs
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.visits import workspace
 from deepwalk_viz.views.lesson import magnified
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from deepwalk_viz.display import plain
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.lesson.claims import decimal, hubs_get_more
 from deepwalk_viz.lesson.sentences import first_walk
@@ -18,7 +19,6 @@ from deepwalk_viz.lesson.softmax import (
 )
 from deepwalk_viz.params import PARAMETERS, Params
 from deepwalk_viz.ui.lesson import slide
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.widgets import mirror
 from deepwalk_viz.views.lesson.softmax import cost_figure, distance, tree_figure
 

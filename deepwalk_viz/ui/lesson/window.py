@@ -3,13 +3,13 @@
 import pandas as pd
 import streamlit as st
 
+from deepwalk_viz.display import plain
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.lesson.sentences import first_walk, window_pairs
 from deepwalk_viz.params import Params
 from deepwalk_viz.report import count
 from deepwalk_viz.ui import controls as settings
 from deepwalk_viz.ui.lesson import slide
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.views.lesson.sentences import window_figure
 
 NAME, TITLE = "Window", "A sliding window turns one walk into many pairs"

@@ -10,6 +10,7 @@ import streamlit as st
 from plotly.graph_objects import Figure
 
 from deepwalk_viz.cores import cores
+from deepwalk_viz.display import duration
 from deepwalk_viz.evaluation.methods import method_cost, why_unfit
 from deepwalk_viz.evaluation.scoring import Row
 from deepwalk_viz.evaluation.tuning.decision import (
@@ -32,7 +33,6 @@ from deepwalk_viz.ui.evaluate.scores import Splits, scoring_job
 from deepwalk_viz.ui.jobs import UNASKED_SECONDS, counted, keep_going
 from deepwalk_viz.ui.visits import peek
 from deepwalk_viz.ui.widgets import download, mirror, press, remembered
-from deepwalk_viz.views.wording import duration
 
 Grid = dict[str, list[Any]]
 

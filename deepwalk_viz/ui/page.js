@@ -1,4 +1,4 @@
-// What every Plotly chart on a page gains: saving as PNG or SVG, and a swipe that scrolls.
+// What every page gains: charts that save as PNG or SVG and let a swipe scroll, and a drawer that closes.
 const STYLE = `
 .js-plotly-plot { position: relative; }
 .dw-save { position: absolute; right: 0; bottom: 0; z-index: 5; display: flex; opacity: 0; }
@@ -37,12 +37,21 @@ function scrollInstead(event) {
   if (!chart._fullLayout?.scene) event.stopPropagation();
 }
 
+// On a phone the pages are listed in a drawer, which Streamlit leaves open over the chosen one.
+function closeDrawer() {
+  document.querySelector("[data-collapsed=false] [data-testid=stSidebarCollapseButton] button")?.click();
+}
+
 export default () => {
-  if (window.deepwalkCharts) return;
+  if (window.deepwalkCharts) return; // a second set of listeners would open the drawer again
   const update = () => document.querySelectorAll(".js-plotly-plot:not(:has(.dw-save))").forEach(addButtons);
   window.deepwalkCharts = new MutationObserver(update);
   window.deepwalkCharts.observe(document.body, { childList: true, subtree: true });
   document.head.append(Object.assign(document.createElement("style"), { textContent: STYLE }));
   addEventListener("touchstart", scrollInstead, { capture: true, passive: true });
   update();
+
+  document.addEventListener("click", ({ target }) => target.closest?.("[data-testid=stSidebarNavLink]") && closeDrawer());
+  const [opened] = performance.getEntriesByType("navigation");
+  if (new URL(opened.name).pathname !== location.pathname) closeDrawer(); // chosen before this loaded
 };

@@ -7,18 +7,18 @@ from weakref import WeakKeyDictionary
 
 import streamlit as st
 
+from deepwalk_viz.display import plain
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.io.samples import SAMPLES
 from deepwalk_viz.live.run import LiveRun
 from deepwalk_viz.live.subset import subset_of
 from deepwalk_viz.report import count
 from deepwalk_viz.ui import components, jobs, room, shell, state
-from deepwalk_viz.ui.text import plain
 from deepwalk_viz.ui.widgets import mirror, press
 from deepwalk_viz.views import colouring
 from deepwalk_viz.views import live as views
 from deepwalk_viz.views.guide import guide
-from deepwalk_viz.views.status import refusal, run_status
+from deepwalk_viz.views.live import refusal, run_status
 
 QUICK_TICK, SLOW_TICK = 0.3, 1.0  # seconds
 _CHART_SOURCE = Path(__file__).with_name("live_chart.js").read_text()
