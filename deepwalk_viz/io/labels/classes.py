@@ -124,9 +124,11 @@ def _rank(name: str, table: pd.DataFrame) -> tuple[int, ...]:
 def is_amount(name: str, cells: pd.Series) -> bool:
     """Whether a column measures something, as prices do, and so sorts nodes into no groups."""
     distinct = cells.dropna().drop_duplicates()
-    texts, scattered = texts_of(distinct[:1000]), len(distinct) > cells.count() / 2
+    if not (scattered := len(distinct) > cells.count() / 2) and len(distinct) <= 10:
+        return False
+    texts = texts_of(distinct[:1000])
     if texts.str.fullmatch(_AMOUNT).mean() > 0.5 and not texts.str.contains(r",\d\d?,").any():
-        return len(distinct) > 10 or scattered
+        return True
     whole = len(distinct) > 20 and texts.str.fullmatch(r"[-\d.]+").mean() > 0.9
     return bool(whole and (scattered or _AMOUNT_WORDS & {*words(name)}) and not is_class_name(name))
 
@@ -156,16 +158,15 @@ def _listed(cell: str) -> list[str]:
 
 def _split(distinct: pd.Series, told: bool, remarks: list[str]) -> dict[str, list[str]] | None:
     """The parts of each cell, if they recur in other combinations."""
-    plain = distinct.str.replace(r"&#?\w+;", "&", regex=True)  # R&amp;D
-    marks = ";|," + " " * bool(plain.str.fullmatch(r"\d+( +\d+)*").all())
-    mark = next((mark for mark in marks if plain.str.contains(mark, regex=False).any()), None)
-    if mark is None:
+    plain = re.sub(r"&#?\w+;", "&", "\n".join(distinct.tolist()))  # R&amp;D
+    marks = ";|," + " " * bool(re.fullmatch(r"[\d \n]+", plain))
+    if (mark := next((mark for mark in marks if mark in plain), None)) is None:
         return None
     piece = re.compile(rf"(?:&#?\w+;|[^{mark}])+")
     lists = {cell: [part.strip() for part in piece.findall(cell)] for cell in distinct}
     several = [part for parts in lists.values() if len(parts) > 1 for part in parts]
     # In "Sales, North" and "Sales, South" each part keeps to its place, so they are names.
-    is_prose = mark == "," and plain.str.contains(", ").any()
+    is_prose = mark == "," and ", " in plain
     settings = {
         (part, (place, len(parts) > 1) if is_prose else cell)
         for cell, parts in lists.items()

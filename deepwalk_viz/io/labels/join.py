@@ -40,9 +40,10 @@ def join_labels(graph: Graph, table: Table, source: str, options: Options) -> Gr
     table = header.without_titles(table)
     table = numbers.with_whole_numbers(numbers.with_whole_numbers(table, 0), 1)
     side, table = _find_side(graph, table, source, options, remarks)
-    if not len(table := _find_header(table, join := find_join(graph, table, side))):
+    top, join = table.header or (*table.sample[0],), find_join(graph, table, side)
+    if not len(table := _find_header(table, join)):
         raise InputError("It has a header but no rows.")
-    join = find_join(graph, table, side) if table.header else join
+    join = find_join(graph, table, side) if table.header not in (None, top) else join
     join = join if options.spelling == "exact" else _forgiving_case(graph, table, join, side)
     layout = layout or ("table" if isinstance(options.label_column, str) else _layout(table, join))
     report = LabelReport(source, LABEL_FORMATS[layout], skipped=table.skipped, notes=join.notes)

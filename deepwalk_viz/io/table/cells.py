@@ -255,7 +255,7 @@ def table_from_text(text: str, delimiter: str | None = None) -> Table:
             facts["skipped"] = (tally("comment", numbers[is_comment]),)
             lines, numbers = lines.filter(~is_comment), numbers[~is_comment]
     head = [line[:5_000] for line in lines[:SAMPLE].to_pylist() if line.strip()]
-    delimiter = delimiter or _find_delimiter(head)
+    delimiter = delimiter or _find_delimiter(head[:60])
     check_limit(text.count(delimiter), "cells")
     if delimiter == " ":
         if odd := "\t" if '"' in text else "\xa0" * ("\xa0" in text):
@@ -287,7 +287,7 @@ def _find_delimiter(lines: list[str]) -> str:
     marked = [*filter(any, shapes)] if 3 * sum(map(any, shapes)) > len(shapes) else []
     usual = mode(marked or [()])
     typical = [s for s in marked if all(n in (0, m) for n, m in zip(s, usual, strict=True))]
-    sample = "\n".join("x" + "".join(map(str.__mul__, "\t;,|", shape)) for shape in typical[:30])
+    sample = "\n".join("x" + "".join(map(str.__mul__, "\t;,|", shape)) for shape in typical[:10])
     sniffer = csv.Sniffer()
     sniffer.preferred = list("\t;,|")
     try:
