@@ -170,7 +170,7 @@ def matrix_records(
     """The entries of a matrix. With `column_ids`, its columns are other nodes than its rows."""
     form = sparse.csc_array if getattr(matrix, "format", "") == "csc" else sparse.csr_array
     entries, sides = form(matrix, dtype=float).tocoo(), None  # repeated entries add up
-    rows, columns, values = *entries.coords, entries.data if use_weights else entries.data != 0
+    (rows, columns), values = entries.coords, entries.data if use_weights else entries.data != 0
     if column_ids is not None:
         columns, sides = columns + len(ids), two_sides(len(ids), len(column_ids))
         ids = ids.append(column_ids)

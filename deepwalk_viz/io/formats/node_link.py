@@ -228,7 +228,7 @@ def read_json(text: str, options: Options) -> Records:
     return split_sides(records, sides) if sides and records.sides is None else records
 
 
-def _end(value: Any) -> str | None:
+def _end(value: Any) -> Any:
     value = value.get("id", value.get("index")) if isinstance(value, dict) else value  # D3
     return None if value is None else as_text(value)
 

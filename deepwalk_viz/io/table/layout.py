@@ -28,8 +28,8 @@ def read_table(table: Table, options: Options) -> Records:
         raise InputError("It is empty: no row holds an edge.")
     if (format := options.format) in ("adjacency_list", "sif", "sequences"):
         middle, *below = table.top(1) or [""]  # SIF's header says "interaction" or the like
-        named = header.FACT_WORDS & {*header.words(middle)} or named_ends(table.sample[0], True)
-        named = named and format == "sif" and middle not in below and options.header is None
+        says = header.FACT_WORDS & {*header.words(middle)} or named_ends(table.sample[0], True)
+        named = says and format == "sif" and middle not in below and options.header is None
         table = table.with_header() if (options.header or named) and not table.header else table
         return lists.read_lines(table, format)
     if format not in (None, "edges", "matrix", "two_mode_matrix"):
@@ -119,7 +119,7 @@ def _matrix_parts(table: Table, has_header: bool | None) -> tuple[Table, bool]:
         corner, *cells = first = table.sample[0]
         # "Ann,0,1,0" is a row of entries, "name,1,2,3" a header, and so is "0,1,2" above a square.
         is_row = len({*cells}) < len(cells) or all(map(_is_binary, cells)) or len(table) == 2
-        is_row = corner and all(map(_is_entry, cells)) and (is_row or _is_entry(corner))
+        is_row = corner != "" and all(map(_is_entry, cells)) and (is_row or _is_entry(corner))
         counts = any(first == [str(start + n) for n in range(len(first))] for start in (0, 1))
         counts = counts and len(first) == len(table) - 1 and table.usual_width >= len(first)
         table = table.with_header() if has_header or counts or not is_row else table
