@@ -29,6 +29,7 @@ LABEL_FORMATS = {
     "class_per_line": "the members of one class on each line",
 }
 SPELLINGS = {"classes": "tidy the classes", "ids": "tidy ids and classes", "exact": "as written"}
+MODES = {True: "Two kinds of node", False: "One kind"}
 DELIMITERS = {",": "Commas", ";": "Semicolons", "\t": "Tabs", " ": "Spaces", "|": "Bars"}
 
 # The paper's graphs have up to 1.1M nodes and 5.9M edges.

@@ -313,7 +313,8 @@ def _has_no_ids(labels: pd.Series | pd.DataFrame, ids: pd.Index) -> bool:
         return False
     columns = labels.iloc[:, :20].items() if labels.ndim > 1 and labels.shape[1] > 1 else ()
     found = {name: ids.isin(texts_of(cells)).sum() for name, cells in columns}
-    return "id" not in found and max(found.values(), default=0) <= max(2, len(ids) / 2)
+    by_chance = max(len(ids) / 2, 2 if "0" in ids else 0)  # 0 and 1 also mark classes
+    return "id" not in found and max(found.values(), default=0) <= by_chance
 
 
 def _labels_in_order(labels: Any, size: int) -> Labels | None:

@@ -56,10 +56,9 @@ def parsing(kind: str) -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:
-        raise InputError(
-            f"It could not be read as {kind}: {str(error)[:200] or type(error).__name__}. "
-            "It may be damaged or cut short; save or download it again."
-        ) from error
+        fault = f"It could not be read as {kind}: {str(error)[:200] or type(error).__name__}."
+        cure = "It may be damaged or cut short; save or download it again."
+        raise InputError(f"{fault} {cure}") from error
 
 
 @contextmanager
@@ -161,9 +160,7 @@ def _open_layer(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
             return
     names = _zip_names(data)
     if "word/document.xml" in names or "ppt/presentation.xml" in names:
-        raise InputError(
-            "It is a Word document or slides. Copy its table into a CSV or Excel file."
-        )
+        raise InputError("It is a Word document or slides. Copy its table into a CSV file.")
     if not names or _is_workbook(data) or is_numpy(data):
         yield name, data
         return
@@ -193,8 +190,8 @@ def _sheets(data: bytes) -> list[Member]:
 
     sheets = []
     with parsing("a workbook"):
-        for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, _zip_names(data)):
-            _check_extent(zipfile.ZipFile(BytesIO(data)).read(name))
+        if data.startswith(b"PK"):
+            _check_sheets(zipfile.ZipFile(BytesIO(data)))
         book = CalamineWorkbook.from_filelike(BytesIO(data))
         for name in book.sheet_names:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
@@ -204,17 +201,22 @@ def _sheets(data: bytes) -> list[Member]:
     return sheets
 
 
-def _check_extent(xml: bytes) -> None:
-    """A sheet is held as a full rectangle, which one stray value can make huge."""
-    filled = re.findall(rb'c r="([A-Z]+)(\d+)"[^>/]*>(?!</)', xml)
-    columns, rows = {cell[0] for cell in filled}, {int(cell[1]) for cell in filled}
-    last = max(columns, key=lambda letters: (len(letters), letters), default=b"")
-    width = sum((letter - 64) * 26**n for n, letter in enumerate(reversed(last)))
-    extent = width * max(rows, default=0)
-    if extent > 2_000_000 + min(4 * len(columns) * len(rows), 8_000_000 + 4 * len(filled)):
-        place = f"column {last.decode()} and row {max(rows):,}"
-        raise InputError(f"A sheet has stray values as far out as {place}. Delete them.")
-    check_limit(4 * extent, "cells")
+def _check_sheets(book: zipfile.ZipFile) -> None:
+    """A sheet is held as a full rectangle, and a shared string is copied twice for each cell."""
+    shared = b"".join(book.read(n) for n in book.namelist() if n.lower() == "xl/sharedstrings.xml")
+    lengths, size = [len(text) for text in re.split(rb"<(?:\w+:)?si\b", shared)[1:]], 0
+    for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, book.namelist()):
+        filled = re.findall(rb'c r="([A-Z]+)(\d+)"[^>/]*>(?!</)', xml := book.read(name))
+        columns, rows = {cell[0] for cell in filled}, {int(cell[1]) for cell in filled}
+        last = max(columns, key=lambda letters: (len(letters), letters), default=b"")
+        width = sum((letter - 64) * 26**n for n, letter in enumerate(reversed(last)))
+        extent = width * max(rows, default=0)
+        if extent > 2_000_000 + min(4 * len(columns) * len(rows), 8_000_000 + 4 * len(filled)):
+            place = f"column {last.decode()} and row {max(rows):,}"
+            raise InputError(f"A sheet has stray values as far out as {place}. Delete them.")
+        check_limit(4 * extent, "cells")
+        used = re.findall(rb"""t=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d+)""", xml)
+        check_limit(size := size + 2 * sum(lengths[int(n)] for n in used), "bytes when unpacked")
 
 
 def _parquet(data: bytes) -> Table:

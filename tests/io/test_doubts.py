@@ -145,6 +145,12 @@ SURE = {
     ),
     "a header over codes": ("Zug,Ziel\nn1,n2\nn2,n3\n", {"n1-n2": 1, "n2-n3": 1}),
     "a header with one known word": ("Employee,Works with\na,b\nb,c\n", PATH),
+    "arrows between full names": ("A x -> B y\nB y -> C z\n", {"A x-B y": 1, "B y-C z": 1}),
+    "a lone comment mark between edges": ("a b\nb c\na b\n#\nb a\n", PATH),
+    "two edges with weights of one": ("0 1 1\n1 2 1\n", {"0-1": 1, "1-2": 1}),
+    "Pathway Commons": ("PARTICIPANT_A\tINTERACTION_TYPE\tPARTICIPANT_B\na\tx\tb\nb\ty\tc\n", PATH),
+    "a doer and the done to": ("Trustor,Trustee\na,b\nb,c\n", PATH),
+    "home and away": ("home,away\na,b\nb,c\n", PATH),
     "titles as nodes": (
         "On the use of graphs,Life of the ant\nLife of the ant,Art of the deal\n",
         None,
@@ -173,6 +179,15 @@ DOUBTED = {
     "a few ratings": ("1,1,4\n1,2,5\n2,1,3\n3,2,4\n", "two_mode", [4, 2]),
     "purchases": (lines(row[:2] for row in ratings()), "two_mode", [None, len(ratings())]),
     "ids of unknown things": ("user_id,widget_id\n1,1\n1,2\n2,1\n", "two_mode", [3, 1]),
+    "two roles": ("student_id,teacher_id\n1,1\n1,2\n2,1\n", "two_mode", [3, 1]),
+    "two known roles": ("buyer,seller\n1,1\n1,2\n2,1\n", "two_mode", [3, 1]),
+    "two roles that never pair 7 with 7": (
+        "lender_id,borrower_id\n" + lines(nx.complete_graph(5, nx.DiGraph).edges),
+        "two_mode",
+        [10, 20],
+    ),
+    "a name on both sides": ("owner,company\nAnn,Acme\nAcme,Ann\n", "two_mode", [2, 1]),
+    "a hub of nones": ("a,b\nb,none\nc,none\nc,a\n", "spelling", [2, 4]),
     "whole weights with a zero": ("a b 3\nb c 0\nc d 1\n", "weight_column", [2, 3]),
     "pairs that are no edges": ("from,to,linked\na,b,1\na,c,0\nb,c,1\n", "weight_column", [3, 2]),
     "a hub of missing values": ("a,b\nb,NULL\nc,NULL\nc,a\n", "spelling", [2, 4]),
@@ -272,6 +287,13 @@ REFUSED = {
     "3 3\n2 3\n1 3\n1 2\n": "METIS",
     "5 2\n2\n1 3\n2\n\n\n": "METIS",
     "1 2 1 2\n2 3 2 3\n": "edge_index",
+    "0 1 2\n1 2 3\n": "edge_index",
+    "0,0,1,1\n2,3,4,5\n": "edge_index",
+    "[[0, 1, 2, 3], [1, 2, 3, 0]]\n": "edge_index",
+    "a Alice\nb Bob\nc Carol\n#\na b\nb c\n": "TGF",
+    "1\t10\n2\t20\n#\n1\t2\n": "TGF",
+    "#a\nb 1\nc 2\n#b\nc 3\n": "LGL",
+    "Dear Sam,\nThanks for the call, it was useful.\nBest,\nJo\n": "prose",
     ",0,1,2,3\n0,1,2,1,2\n1,2,3,2,3\n": "edge_index",
     "u1,x,y,z\nu2,p\nu3,q,r\n": "format='edges' or 'adjacency_list'",
     '[{"payer": "a", "payee": "b"}]\n': "source_column='payer' or 'payee'",
@@ -306,6 +328,11 @@ def test_what_is_no_graph_is_refused_by_name(text):
         "employee_id,manager_id": (),
         "user_id,friend_id": (),
         "mentor_id,mentee_id": (),
+        "emp_id,mgr_id": (),
+        "staff_id,supervisor_id": (),
+        "course_id,prerequisite_id": (),
+        "user_id,target_id": (),
+        "manager_id,project_id": ("manager", "project"),
         "product_id,related_product_id": (),
         "citing_paper_id,cited_paper_id": (),
         "page_id,parent_id": (),
@@ -341,6 +368,25 @@ def test_formats_declare_two_sides():
     assert dw.read_graph("*Vertices 3 1\n*Edges\n1 2\n1 3\n").sides == ("left", "right", "right")
     assert len(dw.read_graph("% bip unweighted\n1 1\n2 1\n2 2\n", two_mode=False)) == 2
     assert len(dw.read_graph("0 1 0\n1 0 1\n0 1 0\n", two_mode=True)) == 6
+
+
+def test_json_asks_whether_two_roles_share_a_numbering():
+    rows = '[{"doctor": 1, "patient": 1}, {"doctor": 2, "patient": 1}]\n'
+    ends = {"source_column": "doctor", "target_column": "patient"}
+    with pytest.raises(dw.InputError, match="two_mode="):
+        dw.read_graph(rows, **ends)
+    assert [len(dw.read_graph(rows, two_mode=told, **ends)) for told in (True, False)] == [3, 2]
+
+
+def test_a_sif_header_that_names_nodes_is_no_edge(upload, edges_of):
+    file = upload("regulator\teffect\tgene\na\tup\tb\nb\tdown\tc\n", "g.sif")
+    assert edges_of(dw.read_graph(file)) == PATH
+
+
+def test_a_small_sheet_with_a_stray_id_is_joined_by_id(classes_of):
+    sheet = pd.DataFrame({"who": ["c", "a", "stray"], "class": ["z", "x", "y"]})
+    graph = dw.from_adjacency(1 - np.eye(3), ["a", "b", "c"], sheet)
+    assert classes_of(graph) == {"a": "x", "c": "z"}
 
 
 def test_objects_in_memory(edges_of):

@@ -4,6 +4,7 @@ import gzip
 import subprocess
 import sys
 import tarfile
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -39,6 +40,20 @@ def workbook(path, change):
     book.save(path)
 
 
+def with_shared_string(path, length, cells):
+    """A workbook whose cells all hold one long text, stored once as Excel does."""
+    workbook(path, lambda sheet: None)
+    with zipfile.ZipFile(path) as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    rows = (f'<row r="{n}"><c r="A{n}" t="s"><v>0</v></c></row>' for n in range(1, cells + 1))
+    sheet = f"<worksheet><sheetData>{''.join(rows)}</sheetData></worksheet>"
+    parts["xl/worksheets/sheet1.xml"] = sheet
+    parts["xl/sharedStrings.xml"] = f"<sst><si><t>{'x' * length}</t></si></sst>"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as book:
+        for name, content in parts.items():
+            book.writestr(name, content)
+
+
 def test_files_that_could_swell(tmp_path):
     rows = "".join(f"{n},{n + 1}\n" for n in range(50_000))
     (tmp_path / "commas.csv").write_text(f"source,target{',' * 1000}\n{rows}")
@@ -56,6 +71,7 @@ def test_files_that_could_swell(tmp_path):
     )
     workbook(tmp_path / "value.xlsx", lambda sheet: sheet.cell(30_000, 1_000, "x"))
     workbook(tmp_path / "style.xlsx", lambda s: setattr(s["XFD1000000"], "number_format", "0.0"))
+    with_shared_string(tmp_path / "shared.xlsx", 32_000, 20_000)
     empty = gzip.compress(tarfile.TarInfo("empty").tobuf() * 9_000)
     (tmp_path / "empty.tar.gz").write_bytes(empty * 100)
     expected = {
@@ -67,6 +83,7 @@ def test_files_that_could_swell(tmp_path):
         "b.parquet": "when unpacked",
         "value.xlsx": "column ALL and row 30,000",
         "style.xlsx": "2",
+        "shared.xlsx": "when unpacked",
         "empty.tar.gz": "10,000 files",
     }
     files = ["+".join(str(tmp_path / name) for name in names.split("+")) for names in expected]

@@ -38,15 +38,18 @@ _REFUSED = {
     "GDF": r"^nodedef>",
     "DIMACS": r"^p (edge|sp|col|max|min|tw) \d+ \d+",
     "RDF Turtle": r"\Attl$|^@?prefix \w*: <",
-    "LGL": r"\Algl$|\A.*\n(?=# \S+\n)(?=[\s\S]*^([^#\s]+)( [\d.]+)?\n[\s\S]*^# \1$)",
+    "LGL": r"\Algl$|\A.*\n(?=# ?\S+\n)(?=[\s\S]*^([^#\s]+)( [\d.]+)?\n[\s\S]*^# ?\1$)",
     "networkx's multiline adjacency list": r"^[^\s,]+[ \t,]\d+\n[^\s,]+[ \t,]\{.*\}$",
-    "TGF": r"\Atgf$|\A.*\n(\d+( [^\d\s].*)?\n)+# *\n\d+ \d+",
+    "TGF": r"\Atgf$|\A.*\n(?=([^#\n].*\n)+# *\n(\S+)[ \t]+(\S+))"  # an edge below a lone "#",
+    r"(?=([^#\n].*\n)*\2\s)(?=([^#\n].*\n)*\3\s)"  # whose ends begin lines above it,
+    r"(?!([^#\n].*\n)*(\S+)([ \t].*)?\n([^#\n].*\n)*\7\s)",  # where no two lines begin alike
 }
 _CONVERT = "Save it as GraphML, or as a CSV file of edges"
 _SUFFIXES = {"adjlist": "adjacency_list", "sif": "sif", "ncol": "edges"}
 _MATLAB = rb"(?s)MATLAB.{,200}\0|[\0-\x34]\0\0\0.{8}[\0\1]\0\0\0[\2-\x40]\0\0\0[A-Za-z]"  # 5, or 4
 _NODE_AND_COLON = re.compile(r"(?m)^([^\s:,;]+) ?:(?=\s|$)")  # Ann: Bob, Cy
 _TUPLE = re.compile(r"(?m)^\(([^(),\n]+,[^()\n]+)\),?$")  # (1, 2)
+_ARROW = " (--?>?|–|→) "  # Ann Lee -> Bob Roy
 
 
 def read_member(member: Member, options: Options) -> Records:
@@ -90,6 +93,8 @@ def _read_text(text: str, name: str, options: Options) -> Records:
         options = replace(options, delimiter=delimiter)
     elif all(map(_TUPLE.fullmatch, lines)):
         text = _TUPLE.sub(r"\1", text)
+    elif all(re.fullmatch(rf"[^\d,;|\t]+{_ARROW}[^\d,;|\t]+", line) for line in lines):
+        text = re.sub(_ARROW, "\t", text)
     table = table_from_text(text, options.delimiter)
     if not format and numbered.is_metis(table, suffix in ("graph", "metis")):
         message = f"It is in METIS format. {_CONVERT}, or say that it is a list of edges."

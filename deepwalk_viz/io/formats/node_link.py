@@ -15,7 +15,7 @@ import pandas as pd
 from deepwalk_viz.errors import Hint, InputError
 from deepwalk_viz.io.build import Records, once_each, split_sides
 from deepwalk_viz.io.labels.classes import worth_keeping
-from deepwalk_viz.io.options import GRAPH_FORMATS, Options, position_of
+from deepwalk_viz.io.options import GRAPH_FORMATS, MODES, Options, position_of
 from deepwalk_viz.io.table.cells import as_text
 from deepwalk_viz.io.table.header import named_ends, named_sides, named_weight, surely_weight
 from deepwalk_viz.io.table.numbers import check_weights, is_number, to_numbers
@@ -179,15 +179,13 @@ def _json_lists(document: Any) -> tuple[list[Facts], list[Facts], bool | None, b
     for number, link in enumerate(links):
         if isinstance(link, list):  # [source, target], and perhaps a weight or attributes
             third = "data" if isinstance(link[-1], dict) else "weight"
+            if len(links) == 2 and len(link) > 3 and third == "weight":
+                raise InputError("Its two lists look like an edge_index. List one pair an edge.")
             links[number] = dict(zip(("source", "target", third), link, strict=False))
     kind = None if from_both_ends else document.get("options", {}).get("type")
     directed = document.get("directed", {"directed": True, "undirected": False}.get(kind or ""))
-    return (
-        listed,
-        _flattened(links),
-        directed if isinstance(directed, bool) else None,
-        from_both_ends,
-    )
+    directed = directed if isinstance(directed, bool) else None
+    return listed, _flattened(links), directed, from_both_ends
 
 
 def read_json(text: str, options: Options) -> Records:
@@ -224,7 +222,9 @@ def read_json(text: str, options: Options) -> Records:
     records = network.records("json", one_way, options.weight_column)
     records = once_each(records) if from_both_ends and not directed else records
     records = records if key else prefer_names(records, "name")
-    sides = named_sides(*ends)[0] if options.two_mode is not False else None
+    sides, sure = named_sides(*ends) if options.two_mode is not False else (None, True)
+    if sides and not (sure or options.two_mode) and {*sources} & {*targets}:
+        raise InputError("An id is at both ends. Is it two nodes?", Hint.of("two_mode", MODES))
     return split_sides(records, sides) if sides and records.sides is None else records
 
 

@@ -76,7 +76,7 @@ def read_pajek(text: str, options: Options) -> Records:
     marks = np.flatnonzero(np.asarray(table.texts.str.startswith("*"))[table.codes(0)])
     report = Report(format=GRAPH_FORMATS["pajek"], skipped=table.skipped)
     columns, size, left = {}, None, 0
-    parts = []  # sources, targets, weights or None, whether two-way
+    parts = []  # of each section: sources, targets, weights or None, whether two-way
     listed = None  # the name of a partition, vector or the like, whose *Vertices come next
     for start, stop in zip(marks, [*marks[1:], len(table)], strict=True):
         keyword, *rest = table.row(start)
@@ -116,9 +116,7 @@ def read_pajek(text: str, options: Options) -> Records:
     return prefer_names(records, "label")
 
 
-def _pajek_section(
-    keyword: str, table: Table, size: int, left: int, options: Options
-) -> tuple[np.ndarray, np.ndarray, np.ndarray | None, bool]:
+def _pajek_section(keyword: str, table: Table, size: int, left: int, options: Options) -> tuple:
     use_weights, two_way = options.weight_column is not False, keyword.startswith("*edges")
     if keyword in ("*edges", "*arcs"):
         sources, targets = (_positions(table, table.codes(end), size) for end in (0, 1))

@@ -91,12 +91,10 @@ def class_column(table: pd.DataFrame, remarks: list[str], take_lone: bool = Fals
         return best or None
     if not is_amount(name := columns[0], table[name]):
         return None if names else name
-    message = (
-        f"{name!r} holds amounts, with {table[name].nunique():,} different values, so it gives no "
-        "classes. It is kept as an attribute. Sort the amounts into bands to predict them."
-    )
-    answers = {False: "Use no classes", name: "Use them anyway"}
-    remarks.append(Doubt(message, Hint.of("label_column", answers)))
+    fault = f"{name!r} holds amounts, with {table[name].nunique():,} different values"
+    cure = "It is kept as an attribute. Sort the amounts into bands to predict them."
+    hint = Hint.of("label_column", {False: "Use no classes", name: "Use them anyway"})
+    remarks.append(Doubt(f"{fault}, so it gives no classes. {cure}", hint))
     return None
 
 
@@ -205,8 +203,6 @@ def tidy_classes(classes: pd.Series, options: Options, notes: list[str]) -> pd.S
         notes.append(f"Taken as no label: {', '.join(map(repr, found[blank]))}, in {cells}.")
     usual = usual_spellings(keys, uses)
     if len(odd := np.flatnonzero((usual != np.arange(len(found))) & ~blank)):
-        notes.append(
-            f"{count(len(odd), 'spelling')} of a class became the usual one, such as "
-            f"{found[odd[0]]!r} for {found[usual[odd[0]]]!r}."
-        )
+        example = f"such as {found[odd[0]]!r} for {found[usual[odd[0]]]!r}"
+        notes.append(f"{count(len(odd), 'spelling')} of a class became the usual one, {example}.")
     return pd.Series(found[usual[codes]], classes.index)[~blank[codes]]

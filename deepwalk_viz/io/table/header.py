@@ -16,23 +16,25 @@ _PAIRS = """src/dest src/tgt src/trg src/target source/destination source/dest o
     origin/destination sender/receiver sender/recipient citing/cited caller/callee ego/alter
     follower/followee follower/followed parent/child subject/object head/tail bait/prey von/nach
     predator/prey winner/loser who/whom quelle/ziel source/cible origen/destino 1/2 0/1 a/b
-    start/end u/v i/j x/y"""
+    home/away white/black left/right regulator/target start/end u/v i/j x/y"""
 _ENDS = _SURE_ENDS + re.findall(r"(\w+)/(\w+)", _PAIRS)
 # The words for each kind of node, people first
-_KINDS = """user person people actor author character member employee manager friend student
+_KINDS = """user person people actor author character member employee manager friend student staff
     customer client buyer seller patient player owner reader viewer visitor account boss uid
     ;gene protein interactor tf;item product sku asin stock iid;movie film;book isbn;song track
     ;artist band;paper publication;page url site;word term;document doc;tag hashtag keyword;disease
     ;drug compound;pathway;order basket invoice transaction;session;event meeting;course;project
-    ;company firm organisation organization;team club group;store shop business restaurant venue
-    ;city place location;country;station airport;plant;pollinator;recipe;ingredient;skill;game
+    ;company firm employer organisation organization;team club group;store shop business restaurant
+    ;venue;city place location;country;station airport;plant;pollinator;recipe;ingredient;skill;game
     ;video;post;repo repository;playlist;department dept;job;topic"""
 _KIND_OF = {word: kind for kind, line in enumerate(_KINDS.split(";")) for word in line.split()}
 _ID_WORDS = set("id ids idx index key code no nr number name node nodes nodeid vertex".split())  # noqa: SIM905
 # These name a node by its place in the edge, so it is of the other end's kind.
 _ROLES = """parent child related similar next previous prev other neighbor neighbour reference by to
-    citation cited citing reply follows following followed opponent partner contact link with"""
-NODE_WORDS = {*_KIND_OF, *_ID_WORDS, "symbol", "official", "neighbor", "neighbour"}
+    citation cited citing reply follows following followed opponent partner contact link with
+    friend follower followee manager mgr boss supervisor referrer sponsor coauthor counterparty
+    source target depends prerequisite"""
+NODE_WORDS = {*_KIND_OF, *_ID_WORDS, "symbol", "official", "neighbor", "neighbour", "participant"}
 TIME_WORDS = {"date", "time", "timestamp", "ts", "t", "year", "month", "day", "step", "since"}
 FACT_WORDS = TIME_WORDS | {"type", "kind", "relation", "relationship", "rel", "predicate", "role"}
 FACT_WORDS |= {"interaction", "label", "category", "rating", "score", "amount", "price", "quantity"}
@@ -87,17 +89,17 @@ def named_sides(one: str, other: str) -> tuple[tuple[str, str] | None, bool]:
     if (start := _NEO4J_END.fullmatch(one)) and (end := _NEO4J_END.fullmatch(other)):
         return ((start[2], end[2]) if start[2] and end[2] and start[2] != end[2] else None), True
     sides, kinds = (stem(one), stem(other)), (kind_of(one), kind_of(other))
-    if None not in kinds:
+    if None not in kinds and kinds != (0, 0):
         return (sides if kinds[0] != kinds[1] else None), True
     first, second = (set(side.split()) for side in sides)
-    # A payer, a mentor and a trainee are people too.
-    people = [_KIND_OF.get(s, s[-2:]) in (0, "er", "or", "ee") for s in sides]
     if first & second or (first | second) & {*_ROLES.split()}:
         return None, True
-    if all(people) or named_ends([one, other]):  # which leaves it to the numbers
+    if sides[0][:4] == sides[1][:4] or named_ends([one, other]):  # mentor and mentee
         return None, False
-    are_ids = all(words(name)[-1:] == ["id"] for name in (one, other))
-    return (sides if all(sides) and (are_ids or kinds != (None, None)) else None), False
+    are_ids = all(words(name)[-1:] in (["id"], ["no"]) for name in (one, other))
+    are_people = all(side.endswith(("er", "or", "ee")) for side in sides)  # driver, doctor, trainee
+    are_kinds = are_ids or are_people or kinds != (None, None)
+    return (sides if all(sides) and are_kinds else None), False
 
 
 def named_weight(names: Sequence[str]) -> int | None:
@@ -181,9 +183,8 @@ def _names_ends(table: Table) -> bool:
     below = [words(cell) for cell in table.top(ends[0])[1:20]]
     if len(first[ends[0]]) == 1:
         return first[ends[0]] in "ui" and all(len("".join(name)) != 1 for name in below)
-    return not start or (
-        start not in [n[:-1] for n in below] and (bool(below) or len(start[0]) > 2)
-    )
+    is_apart = start not in [name[:-1] for name in below]
+    return not start or (is_apart and (bool(below) or len(start[0]) > 2))
 
 
 def _recurs(table: Table, columns: tuple[int, int]) -> bool:
@@ -218,7 +219,8 @@ def _is_header(table: Table) -> tuple[bool, bool]:
     known = [bool({*words(c), *stem(c).split()} & (NODE_WORDS | FACT_WORDS)) for c in first[:100]]
     ends = [cell for row in below for cell in row[:2]]
     codes = ends and all(re.search(r"[\d@]", cell) or cell.isupper() for cell in ends)
-    if sum(known) >= 2 or (codes and not any("@" in cell or cell.isupper() for cell in first[:2])):
+    are_names = sum(known) >= 2 or re.fullmatch(r"(?i)(\w+)[eo]r \1ee", " ".join(first[:2]))
+    if are_names or (codes and not any("@" in cell or cell.isupper() for cell in first[:2])):
         return True, True
     if not below:
         return any(known), any(known) or min(map(len, first[:2])) < 4

@@ -19,6 +19,7 @@ from deepwalk_viz.io.table.roles import konect_banner
 
 _NO_TIE = re.compile(r"|0([.,]0*(e\+0+)?)?|[-–.]|NA|NaN|nan|(?i:false)")
 _TIE = re.compile(r"1([.,]0*(e\+0+)?)?|(?i:x|true)")
+_BINARY = re.compile(f"{_NO_TIE.pattern}|{_TIE.pattern}")
 _TOTAL = re.compile(r"(?i)(grand )?totals?:?|sum|all")
 _SENTENCE = r"\w,? ([^\W\dA-Z_]+,? ){2}\w.*\w[.!?]$|\b(the|to|and|of|is) [a-z]+ \w"
 
@@ -28,7 +29,8 @@ def read_table(table: Table, options: Options) -> Records:
         raise InputError("It is empty: no row holds an edge.")
     if (format := options.format) in ("adjacency_list", "sif", "sequences"):
         middle, *below = table.top(1) or [""]  # SIF's header says "interaction" or the like
-        says = header.FACT_WORDS & {*header.words(middle)} or named_ends(table.sample[0], True)
+        of_ends = named_ends(table.sample[0], True) or header.names_nodes(table.sample[0][-1])
+        says = of_ends or header.FACT_WORDS & {*header.words(middle)}
         named = says and format == "sif" and middle not in below and options.header is None
         table = table.with_header() if (options.header or named) and not table.header else table
         return lists.read_lines(table, format)
@@ -57,19 +59,22 @@ def read_table(table: Table, options: Options) -> Records:
 def _refuse_lookalikes(table: Table) -> None:
     """Prose splits into cells too, and two long rows could pass for two edges."""
     lines = [" ".join(row)[:300] for row in table.sample]
-    sentences = sum(line.count(" ") > 2 and bool(re.search(_SENTENCE, line)) for line in lines)
+    sentences = [line for line in lines if line.count(" ") > 2 and re.search(_SENTENCE, line)]
     cells = [cell for row in table.sample for cell in row[:2] if cell]
     # Titles of papers read like sentences too, but as nodes they come again.
     is_text = table.delimiter == " " or len({*cells}) >= 0.9 * len(cells)
     is_text = is_text and table.delimiter in (" ", ",", ";") and not named_ends(table.sample[0])
-    if is_text and 2 * sentences > len(lines):
+    if is_text and 2 * sum(map(len, sentences)) > sum(map(len, lines)):
         message = "It reads like prose, not like a graph. List one edge a line, or say what it is."
         raise table.question(message, format_hint("edges", "sequences"))
     top, (one, other) = [*filter(None, table.sample[0])], [[], *table.sample][-2:]
     counted = len(table) == 3 and top == list(map(str, range(len(top))))  # by pandas
-    if len(table) - counted == 2 and len(one) == len(other) > 3 and not header.is_named(table):
+    if len(table) - counted == 2 and len(one) == len(other) > 2 and not header.is_named(table):
         numbers = all(re.fullmatch(r"\d{1,8}(\.0+|\.\d+e\+\d+)?", cell) for cell in one + other)
-        if numbers and (len(one) > 4 or {*one[:2], *other[:2]} & {*one[2:], *other[2:]}):
+        # Three or four columns may be two weighted edges, unless they count nodes up from 0.
+        counts = {*one, *other} == {*map(str, range(max(3, len({*one, *other}))))}
+        recurs = len(one) > 3 and {*one[:2], *other[:2]} & {*one[2:], *other[2:]}
+        if numbers and (len(one) > 4 or recurs or (counts and all(map(str.__ne__, one, other)))):
             message = "Its two rows look like an edge_index. Transpose it, or choose the format."
             raise table.question(message, format_hint("edges", "adjacency_list"))
 
@@ -118,8 +123,9 @@ def _matrix_parts(table: Table, has_header: bool | None) -> tuple[Table, bool]:
     if table.header is None and has_header is not False and len(table) > 1:
         corner, *cells = first = table.sample[0]
         # "Ann,0,1,0" is a row of entries, "name,1,2,3" a header, and so is "0,1,2" above a square.
-        is_row = len({*cells}) < len(cells) or all(map(_is_binary, cells)) or len(table) == 2
-        is_row = corner != "" and all(map(_is_entry, cells)) and (is_row or _is_entry(corner))
+        is_row = len({*cells}) < len(cells) or all(map(_BINARY.fullmatch, cells))
+        is_row = is_row or len(table) == 2 or _is_entry(corner)
+        is_row = is_row and corner != "" and all(map(_is_entry, cells))
         counts = any(first == [str(start + n) for n in range(len(first))] for start in (0, 1))
         counts = counts and len(first) == len(table) - 1 and table.usual_width >= len(first)
         table = table.with_header() if has_header or counts or not is_row else table
@@ -142,7 +148,7 @@ def _is_matrix(table: Table, named: bool) -> bool:
         return False
     if (not names and size < 4 < len(table)) or sum(map(_is_entry, cells)) < 0.9 * len(cells):
         return False
-    binary = all(map(_is_binary, cells))
+    binary = all(map(_BINARY.fullmatch, cells))
     empty = 1 - sum(not _NO_TIE.fullmatch(cell) for cell in cells) / (size * len(table.sample))
     if not names:
         if (table.widths != table.width).any() and table.delimiter == " ":
@@ -206,12 +212,8 @@ def _read_matrix(table: Table, named: bool, options: Options) -> Records:
     return matrix_records(entries, ids, report, other_ids, use_weights)
 
 
-def _is_binary(cell: str) -> bool:
-    return bool(_NO_TIE.fullmatch(cell) or _TIE.fullmatch(cell))
-
-
 def _is_entry(cell: str) -> bool:
-    return is_number(cell) or _is_binary(cell)
+    return is_number(cell) or bool(_BINARY.fullmatch(cell))
 
 
 def _spellings(names: Iterable[str]) -> list[str]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from deepwalk_viz.errors import Doubt, Hint, InputError
 from deepwalk_viz.io.build import Records, split_sides
-from deepwalk_viz.io.options import DELIMITERS, GRAPH_FORMATS, Options, format_hint
+from deepwalk_viz.io.options import DELIMITERS, GRAPH_FORMATS, MODES, Options, format_hint
 from deepwalk_viz.io.table import numbers, roles
 from deepwalk_viz.io.table.cells import BLANK, Table, overlap, tally
 from deepwalk_viz.io.table.header import named_ends, stem
@@ -16,7 +16,7 @@ from deepwalk_viz.io.table.numbers import MISSING, is_number, whole_numbers
 from deepwalk_viz.io.table.roles import Ends, konect_banner
 from deepwalk_viz.report import Report
 
-_NO_ID = [*MISSING, "?", "-", "unknown", "Unknown"]
+_NO_ID = [*MISSING, "?", "-", "none", "unknown", "Unknown"]
 
 
 def table_report(table: Table, format: str) -> Report:
@@ -138,11 +138,9 @@ def _check_shape(table: Table) -> None:
     for line, row in zip(long.lines, long.sample, strict=False):
         is_cut = table.header or not all(map(is_number, row[2:]))
         if is_cut and table.delimiter and len(long) < len(table):
-            raise table.question(
-                f"Line {line} has {len(row)} cells where {expected} are expected. Put names that "
-                "hold the delimiter in double quotes, or choose another format.",
-                format_hint("adjacency_list", "sequences"),
-            )
+            fault = f"Line {line} has {len(row)} cells where {expected} are expected."
+            cure = "Put names that hold the delimiter in double quotes, or choose another format."
+            raise table.question(f"{fault} {cure}", format_hint("adjacency_list", "sequences"))
 
 
 def _missing_ids(table: Table, ends: Ends, options: Options, remarks: list[str]) -> np.ndarray:
@@ -175,9 +173,8 @@ def _check_typed_ids(table: Table, ends: Ends) -> None:
         kinds = pd.Series(np.concatenate([table.codes(names.index(name)) for name in wanted]))
         counts = kinds.groupby(np.concatenate([table.codes(end) for end in ends])).nunique()
         if counts.max() > 1:
-            message = f"The id {table.texts[counts.idxmax()]!r} has several types. Is it one node?"
-            answers = {True: "One node in each column", False: "One node"}
-            raise table.question(message, Hint.of("two_mode", answers))
+            message = f"The id {table.texts[counts.idxmax()]!r} has several types. Is it two nodes?"
+            raise table.question(message, Hint.of("two_mode", MODES))
 
 
 def _doubt_of_edges(table: Table, ends: Ends) -> list[str]:

@@ -48,11 +48,9 @@ def to_numbers(texts: pd.Index, delimiter: str | None = None) -> np.ndarray:
         has_dot = np.asarray(texts.str.contains(".", regex=False)) & point
         doubtful = (has_comma & point) | (has_dot & (point & ~has_dot).any())
         for text in () if (point & ~comma).any() else texts[doubtful][:1]:
-            raise InputError(
-                f"The number {text} could mean {re.sub('[.,]', '', text)} or a fraction. Save the "
-                "numbers without thousands separators and with a decimal point, or use no weights.",
-                NO_WEIGHTS,
-            )
+            fault = f"The number {text} could mean {re.sub('[.,]', '', text)} or a fraction."
+            cure = "Save the numbers without thousands separators and with a decimal point"
+            raise InputError(f"{fault} {cure}, or use no weights.", NO_WEIGHTS)
     return _floats(texts, point)[codes]
 
 
@@ -97,10 +95,8 @@ def with_whole_numbers(table: Table, *columns: int) -> Table:
     used = sum(map(table.uses, columns)) > 0
     numbers = numbers & used
     values = _floats(table.texts, numbers)[numbers]
-    others = table.texts[used & ~numbers]
-    if (values % 1).any() or (
-        ~(others.str.isdigit() | others.isin(MISSING))
-    ).sum() > 1:  # a heading
+    others = table.texts[used & ~numbers]  # one of which may be a heading
+    if (values % 1).any() or np.sum(~others.str.isdigit() & ~others.isin(MISSING)) > 1:
         return table
     texts = table.texts.to_series(index=range(len(numbers)))
     texts[numbers] = values.astype(np.int64).astype(str)

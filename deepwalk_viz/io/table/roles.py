@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from deepwalk_viz.errors import Doubt, Hint, InputError
-from deepwalk_viz.io.options import Options, position_of
+from deepwalk_viz.io.options import MODES, Options, position_of
 from deepwalk_viz.io.table import header, numbers
 from deepwalk_viz.io.table.cells import BLANK, Table, overlap
 from deepwalk_viz.io.table.numbers import MISSING, check_weights, is_date, is_number
@@ -211,38 +211,38 @@ def find_sides(table: Table, options: Options, ends: Ends, remarks: list[str]) -
     if options.two_mode is not None or konect_banner(table):
         told = "bip" in konect_banner(table) if options.two_mode is None else options.two_mode
         return names if told else None
-    if sure or not (in_both := np.flatnonzero(table.uses(ends[0]) * table.uses(ends[1]))).size:
+    in_both = np.flatnonzero(table.uses(ends[0]) * table.uses(ends[1]))
+    numbered = all(cell.isdecimal() for end in ends for cell in table.top(end))
+    if not in_both.size or (sure and (numbered or not sides or ":" in one)):  # ":" is Neo4j's
         return sides
-    if not all(cell.isdecimal() for end in ends for cell in table.top(end)):
-        return None  # a name in both columns is one thing, but a number need not be
-    has_ids = sides and all(header.words(name)[-1] == "id" for name in (one, other))
-    likely = True if has_ids else _look_two_mode(table, ends)
+    # A name in both columns is one thing unless the header says not, but a number need not be.
+    likely = _look_two_mode(table, ends, bool(sides)) if numbered else sure or None
     if likely is not None:
-        question = (
-            f"Do {one!r} and {other!r} number different things, such as users and films? "
-            f"{table.texts[in_both[0]]} is in both, and was read as {count(1 + likely, 'node')}."
-        )
-        hint = Hint.of("two_mode", {True: "Two kinds of node", False: "One kind"}, likely)
-        remarks.append(Doubt(question, hint))
+        taken = f"{table.texts[in_both[0]]} is in both, and was read as {count(1 + likely, 'node')}"
+        question = f"Do {one!r} and {other!r} hold different things, like users and films? {taken}."
+        remarks.append(Doubt(question, Hint.of("two_mode", MODES, likely)))
     return names if likely else None
 
 
-def _look_two_mode(table: Table, ends: Ends) -> bool | None:
+def _look_two_mode(table: Table, ends: Ends, named: bool) -> bool | None:
     """True if two numberings are likelier than one, False if only possible, None if no sign."""
     scale, times = (table.top(max(ends) + n) for n in (1, 2))
     rated = len({*scale}) > 1 and all(re.fullmatch(r"([0-9]|10)([.,][05])?", x) for x in scale)
     timed = times and all(is_date(cell) or re.fullmatch(r"\d{9,}", cell) for cell in times)
     few, many = sorted(np.count_nonzero(table.uses(end)) for end in ends)
     is_long, is_declared = len(table) >= 20, "directed" in " ".join(table.comments).lower()
-    if is_declared or not (rated or (is_long and many >= 1.5 * few)):
+    if not named and (is_declared or not (rated or (is_long and many >= 1.5 * few))):
         return None
     values = numbers.whole_numbers(table.texts)
     sources, targets = (values[table.codes(end)] for end in ends)
-    if not timed and ((sources < targets).all() or (sources > targets).all()):
+    if not (timed or named) and ((sources < targets).all() or (sources > targets).all()):
         return None  # each pair is written in order, so the two are of one numbering
     # Two numberings both begin at about 1, end far apart, and pair 7 with 7 by chance.
     low, high = sorted([sources.max(), targets.max()])
     uneven = high >= 1.5 * low and max(sources.min(), targets.min()) <= 1 + low / 10
+    if named:
+        by_chance = table.uses(ends[0]) @ table.uses(ends[1]) / len(table)
+        return bool(uneven or by_chance < 2 or (sources == targets).any())
     like_ratings = rated and (timed or (sources == targets).any())
     if uneven and (like_ratings or (rated and is_long)):
         return True
