@@ -139,6 +139,33 @@ def test_files_and_reading_choices_changed_before_the_page_answers(slow_page, ap
         expect(page.get_by_text(name, exact=True)).to_be_visible()
 
 
+def test_paste_class_objective_and_remove_before_the_page_answers(slow_page, app_url, agrees):
+    page = slow_page
+    page.goto(f"{app_url}/graph?{QUICK}")
+    button(page, "Paste").click()
+    page.get_by_label("Edges, one a line").fill(EDGES)
+    page.get_by_label("Their labels, if any").fill(labels(3))
+    page.get_by_role("button", name="Read", exact=True).dblclick()
+    see(page, "3 classes, from 'team'")
+    page.keyboard.press("Escape")
+    go_to(page, "Playground")
+    see(page, "Trained")
+    choose(page, "Class", "floor")
+    button(page, "More").click()
+    for option in ("gensim", "Negative sampling", "Built in"):
+        page.get_by_text(option, exact=True).click()
+    page.keyboard.press("Escape")
+    expect(page).to_have_url(re.compile(r"^(?!.*engine=).*objective=negative"))
+    graph = dw.read_graph(EDGES, labels(3), label_column="floor")
+    agrees(page, graph, **SETTINGS, objective="negative")
+
+    button(page, "Upload").click()
+    button(page, "Remove").dblclick()
+    page.keyboard.press("Escape")
+    expect(page.get_by_test_id("stMetricValue")).to_have_count(0)
+    agrees(page, dw.read_graph(EDGES), **SETTINGS, objective="negative")
+
+
 def test_a_doubt_is_answered_where_the_file_was_dropped(slow_page, app_url, agrees):
     page, edges = slow_page, EDGES + "Guest,0\nGUEST,1\n"
     page.goto(f"{app_url}/?{QUICK}")
