@@ -9,14 +9,14 @@ from benchmarks.peers import dataset, f1_at_ten_percent, gensim_run, pair, prone
 def run(name: str = "blogcatalog") -> Iterator[dict]:
     warm_up()
     graph = dataset(name)
-    peer = 5 * gensim_run(graph, walks_per_node=16)[1]
+    theirs, peer = gensim_run(graph)
 
     def row(job: str, vectors, seconds: float) -> dict:
         return {
             "job": job,
             "seconds": round(seconds, 2),
             "times gensim": round(peer / seconds, 1),
-            "F1 at 10%": "" if vectors is None else pair(f1_at_ten_percent(graph, vectors)),
+            "F1 at 10%": pair(f1_at_ten_percent(graph, vectors)),
         }
 
     def ours(**settings):
@@ -27,7 +27,7 @@ def run(name: str = "blogcatalog") -> Iterator[dict]:
             1
         ]
 
-    yield row("gensim at the paper's settings, scaled from 16 of 80 passes", None, peer)
+    yield row("gensim at the paper's settings", theirs, peer)
     yield row("ProNE, median of three", *median_of_three(prone, graph))
     yield row("fast, median of three", *median_of_three(ours, preset="fast"))
     vectors, two = timed(ours)

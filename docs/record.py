@@ -22,7 +22,7 @@ STILLS = {
     "explore": ("explore?sample=flights", ".dw-scatter"),
     "lesson": ("learn?sample=karate&step=5&at=3000&present=true", ".js-plotly-plot"),
 }
-PATIENCE_MS = 900_000
+PATIENCE_MS = 120_000
 expect.set_options(timeout=PATIENCE_MS)
 
 with running_app(DEEPWALK_VIZ_STORE="off") as server, sync_playwright() as playwright:
@@ -56,7 +56,7 @@ with running_app(DEEPWALK_VIZ_STORE="off") as server, sync_playwright() as playw
         page.goto(f"{server.url}/{address}")
         expect(page.locator(last_drawn).first).to_be_visible()
         if name == "explore":
-            page.get_by_role("textbox").first.fill("Oslo (OSL)")
+            page.get_by_label("Find a node").fill("Oslo (OSL)")
             page.keyboard.press("Enter")
         page.wait_for_timeout(5_000)
         expect(page.get_by_role("progressbar")).to_have_count(0)

@@ -13,6 +13,7 @@ from scipy.io import savemat
 import deepwalk_viz as dw
 from benchmarks.server import running_app
 from deepwalk_viz.evaluation.protocol import paper_table
+from tests.browser.actions import pick, wait_until_drawn
 
 
 def open_tab(page, name):
@@ -24,20 +25,13 @@ def button(page, name):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=re.compile(f"{label}$")).click()
-    page.get_by_role("option", name=option).click()
-
-
-def finished(page):
-    """The page has been drawn to its end, and shows no work under way."""
-    busy = "[data-testid=stProgress], [data-stale=true], [data-test-script-state=running]"
-    expect(page.locator(busy)).to_have_count(0)
+    pick(page, re.compile(f"{label}$"), option)
 
 
 def downloaded(page, name):
     link = page.get_by_test_id("stDownloadButton").get_by_role("button", name=name)
     expect(link).to_have_count(1)
-    finished(page)
+    wait_until_drawn(page)
     with page.expect_download() as started:
         link.click()
     return pd.read_csv(started.value.path())
@@ -146,7 +140,7 @@ def test_a_cell_of_a_sweep_reaches_the_playground(slow_page, app_url):
     expect(page.get_by_text(re.compile("hidden edges.*Means of 2 seeds"))).to_be_visible()
     page.get_by_role("radio", name="Recall@10").click()
     expect(page.get_by_text(re.compile(r"The best is .*\(Recall@10"))).to_be_visible()
-    finished(page)
+    wait_until_drawn(page)
     page.locator(".js-plotly-plot").nth(1).locator(".point").last.click(force=True)
     setting = page.get_by_role("combobox", name="Setting")
     expect(setting).to_have_value(re.compile("d=24.*negative sampling"))

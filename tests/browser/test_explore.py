@@ -12,6 +12,7 @@ from benchmarks.graphs import power_law_graph
 from deepwalk_viz.evaluation.predictions import confident_mistakes, predict
 from deepwalk_viz.explore.comparison import compare
 from deepwalk_viz.explore.surroundings import shared_windows, surroundings
+from tests.browser.actions import pick
 
 
 @pytest.fixture(scope="module")
@@ -29,11 +30,6 @@ def button(page, name):
 
 def choose(page, name):
     page.get_by_role("radio", name=name, exact=True).click()
-
-
-def pick(page, menu, option):
-    page.get_by_role("combobox", name=menu).click()
-    page.get_by_role("option", name=option, exact=True).click()
 
 
 def downloaded(page, name):

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from deepwalk_viz.files import project_folder
 from deepwalk_viz.io.saved_run import load_run
+from tests.browser.actions import pick
 
 EDGES = "from;to;weight;calls\nAnn;=1+1;1;2\n=1+1;<b>x</b>;{};3\n<b>x</b>;Ann;0,5;4\nY;Z;1;1\n"
 LABELS = "id,team,floor\nAnn,red,1\n=1+1,red,2\n<b>x</b>,blue,3\nY,blue,1\n![a](//b.test/c),red,1\n"
@@ -26,11 +27,6 @@ def drop(page, zone, name, content):
     page.locator("input[type=file]").nth(zone).set_input_files(file)
 
 
-def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
-
-
 def download(page, name):
     with page.expect_download() as started:
         page.get_by_role("button", name=name).click()
@@ -44,9 +40,9 @@ def test_two_files_are_read_and_the_reading_can_be_changed(graph_page):
     drop(page, 1, "teams.csv", LABELS)
     expect(page.get_by_text("2 classes, from 'team'")).to_be_visible()
     expect(page.get_by_text("not in the graph ('![a](//b.test/c)')")).to_be_visible()
-    choose(page, "Class", "floor")
+    pick(page, "Class", "floor")
     expect(page.get_by_text("3 classes, from 'floor'")).to_be_visible()
-    choose(page, "Direction", "Directed")
+    pick(page, "Direction", "Directed")
     expect(page.get_by_text("directed, as you asked")).to_be_visible()
     page.get_by_role("button", name="Keep the largest component").click()
     expect(page.get_by_text("3 nodes and 3 edges")).to_be_visible()
@@ -59,7 +55,7 @@ def test_a_failed_upload_changes_nothing_and_can_be_mended(graph_page):
     drop(page, 0, "calls.csv", EDGES.format(-2))
     expect(page.get_by_text("row 3, column 'weight', is negative")).to_be_visible()
     expect(page.get_by_text("34 nodes and 78 edges")).to_be_visible()
-    choose(page, "Weight", "calls")
+    pick(page, "Weight", "calls")
     expect(page.get_by_text("Weights are used, from 'calls'")).to_be_visible()
     expect(page.get_by_text("is negative")).to_have_count(0)
 

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.server import running_app
+from tests.browser.actions import pick
 
 ENDLESS = "sample=digits&g=100000"
 
@@ -31,11 +32,6 @@ def upload(page, *files):
 def finished(page):
     expect(page.get_by_text("Trained", exact=True)).to_be_visible()
     expect(page.get_by_text("UMAP · 100% trained").last).to_be_visible()
-
-
-def pick(page, menu, option):
-    page.get_by_role("combobox", name=menu).click()
-    page.get_by_role("option", name=option, exact=True).click()
 
 
 def test_it_opens_on_flights_moving_and_fits_a_laptop_and_a_phone(new_page, app_url):

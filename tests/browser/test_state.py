@@ -15,6 +15,7 @@ import deepwalk_viz as dw
 from benchmarks.server import running_app
 from deepwalk_viz.files import project_folder
 from deepwalk_viz.params import PARAMETERS
+from tests.browser.actions import pick
 
 pytestmark = pytest.mark.filterwarnings("ignore::deepwalk_viz.errors.ReadingWarning")
 QUICK = "sample=karate&d=2&g=5"
@@ -38,8 +39,7 @@ def drop(page, zone, name, content):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=re.compile(rf"\b{label}$")).click()
-    page.get_by_role("option", name=option, exact=True).click()
+    pick(page, re.compile(rf"\b{label}$"), option)
 
 
 def see(page, text):
