@@ -22,6 +22,8 @@ import psutil
 from deepwalk_viz.errors import InputError
 
 UNEXPECTED = "Something went wrong. The terminal that runs the app has the details."
+# A job that should end within the first of these numbers of turns may go on for the second.
+NEARLY_DONE_TURNS, LONGEST_TURNS = 3, 10
 
 
 def size_of(value: Any, seen: set[int] | None = None) -> int:
@@ -100,6 +102,17 @@ class Task:
         self.started = self.cancelled = self.done = False
         self.turn_began: float | None = None  # None while it waits
         self.seconds = 0.0  # in earlier turns
+
+    @property
+    def seconds_in_turn(self) -> float:
+        began = self.turn_began
+        return 0.0 if began is None else time.monotonic() - began
+
+    @property
+    def seconds_left(self) -> float:
+        """At its pace so far."""
+        spent, progress = self.seconds + self.seconds_in_turn, min(self.progress, 1)
+        return spent * (1 / progress - 1) if progress > 0 else np.inf
 
     def should_stop(self) -> bool:
         """Ask this often: it is also where a long job waits while others have their turn."""
@@ -180,12 +193,12 @@ class JobQueue:
     def take_turns(self, task: Task) -> bool:
         """Return once the task may compute (False) or must stop (True)."""
         with self._changed:
-            now = time.monotonic()
-            # Cutting short a job that is nearly done would make a whole class finish last.
-            nearly_done = not task.seconds and task.progress > 1 / 3
-            turn = self.limits.turn_seconds * (3 if nearly_done else 1)
-            if task.turn_began is not None and now - task.turn_began > turn:
-                task.seconds += now - task.turn_began
+            # Cutting short jobs that are nearly done would make a whole class finish last.
+            turn = self.limits.turn_seconds
+            if task.seconds_left < NEARLY_DONE_TURNS * turn:
+                turn *= LONGEST_TURNS
+            if task.seconds_in_turn > turn:
+                task.seconds += task.seconds_in_turn
                 task.turns += 1
                 task.turn_began = None
                 self._hand_out_turns()
@@ -299,9 +312,8 @@ class Job:
 
     @property
     def seconds_left(self) -> float | None:
-        began = self.task.turn_began
-        spent = self.task.seconds + (0 if began is None else time.monotonic() - began)
-        return spent * (1 / self.progress - 1) if self.progress and spent > 1.5 else None
+        settled = self.progress and self.task.seconds + self.task.seconds_in_turn > 1.5
+        return self.task.seconds_left if settled else None
 
     def wait(self, seconds: float) -> bool:
         """Return as soon as the job is done (True), or after so many seconds (False)."""

@@ -120,6 +120,34 @@ def test_huge_jobs_let_small_ones_through_and_go_on(make_queue):
     assert not any(job.done for job in huge)
 
 
+@pytest.mark.parametrize(
+    ("progress", "earlier", "in_turn", "goes_on"),
+    [
+        (0.0, 0, 60, True),  # its turn is not over
+        (0.0, 0, 700, False),
+        (0.1, 0, 700, False),
+        (0.5, 0, 700, True),
+        (0.9, 6_000, 700, True),  # nearly done after many turns
+        (1.0, 0, 3_000, True),  # trained, and waiting for its picture
+        (1.0, 0, 7_000, False),  # but not for ever
+    ],
+)
+def test_a_job_that_is_nearly_done_keeps_its_turn(make_queue, progress, earlier, in_turn, goes_on):
+    queue, answers = make_queue(), []
+
+    def work(task):
+        until(lambda: len(queue._active) == 2)
+        task.progress, task.seconds = progress, earlier
+        task.turn_began -= in_turn
+        task.should_stop()
+        yield answers.append("first")
+
+    first = queue.submit(Visitor(), "first", work)
+    second = queue.submit(Visitor(), "second", lambda task: [answers.append("second")])
+    until(lambda: first.done and second.done)
+    assert (answers == ["first", "second"]) == goes_on
+
+
 def test_no_more_jobs_compute_at_once_than_the_limit(make_queue):
     queue, busy, most = make_queue(running=2, turn_seconds=0.002), set(), []
 
