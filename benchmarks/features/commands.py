@@ -106,6 +106,6 @@ def from_a_saved_run(embedding: dw.Embedding, folder: Path) -> Cells:
     yield "predict", timed("predict run.npz -o out.csv", CLASSIFY, PREDICT)
     yield "cluster", timed("cluster run.npz -n 8 -o out.csv", K_MEANS)
     yield "similar to one node", timed(f"similar run.npz --node {first}", NEAREST.format(1))
-    if len(embedding.nodes) <= LARGE:
-        yield "similar to every node", timed("similar run.npz -o out.csv", NEAREST.format(None))
-        yield "suggest-links", timed("suggest-links run.npz -o out.csv")
+    every = [NEAREST.format(None)] if len(embedding.nodes) <= LARGE else []
+    yield "similar to every node", timed("similar run.npz -o out.csv", *every)
+    yield "suggest-links", timed("suggest-links run.npz -o out.csv")

@@ -1,6 +1,7 @@
 """What is computed from a graph or a run, in Python and in a notebook."""
 
 import random
+import time
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -114,18 +115,15 @@ def scoring(embedding: dw.Embedding) -> Cells:
 
 
 def notebook(embedding: dw.Embedding, _folder: Path) -> Cells:
-    def show() -> None:
-        view = dw.playground(embedding.graph, **BRIEF)
-        view.stop()
+    seeds = count(1)  # a finished run is remembered
+
+    def show(train: bool) -> None:
+        view = dw.playground(embedding.graph, seed=next(seeds), **BRIEF)
+        view.train() if train else view.stop()
         view.wait()
         view.close()
 
-    def train() -> None:
-        view.train()
-        view.wait()
-
-    umap_process.umap_points(embedding.vectors[:100])  # compiles
-    yield "show the playground", cell(show)
-    view = dw.playground(embedding.graph, **BRIEF)
-    yield "train, to the last UMAP and F1", cell(train)
-    view.close()
+    while not umap_process.ready():
+        time.sleep(0.1)
+    yield "show the playground", cell(partial(show, False))
+    yield "and train, to the last UMAP and F1", cell(partial(show, True))

@@ -71,10 +71,11 @@ def cluster_table(
     found, *others = thread_map(fit, range(1 + OTHER_SEEDS))
     found = np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
     stability = float(np.mean([adjusted_rand_score(found, other) for other in others]))
-    word = "stable" if stability >= 0.9 else "fairly stable" if stability >= 0.7 else "unstable"
+    shown = round(stability, 2)  # the word must agree with the figure beside it
+    word = "stable" if shown >= 0.9 else "fairly stable" if shown >= 0.7 else "unstable"
     notes.append(
         f"The clusters are {word}: k-means with {OTHER_SEEDS} other seeds agrees with them at "
-        f"{stability:.2f} (adjusted Rand index; 1 is the same clusters, 0 is chance)."
+        f"{shown:.2f} (adjusted Rand index; 1 is the same clusters, 0 is chance)."
     )
     if len(rows) > MAX_FITTED:
         notes.append(f"Not exact: the centres were fitted to a random {MAX_FITTED:,} nodes.")

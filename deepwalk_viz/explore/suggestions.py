@@ -151,19 +151,22 @@ def _learn_ranker(embedding: Embedding, count: int, should_stop: ShouldStop) -> 
     rows = np.r_[held.asked, rng.permutation(np.setdiff1d(held.edges, held.asked))][:MAX_TEACHERS]
     with one_blas_thread():
         others, features = Candidates(trial, _width(count)).of(rows)
-        right = _is_hidden(held, rows, others)
-        negatives = rng.random(right.shape) < NEGATIVES_PER_NODE / others.shape[1]
-        examples = (others >= 0) & (right | negatives)
-        learn = _fit if right.sum() >= MIN_EXAMPLES else lambda *_: rule_of_thumb
+    right = _is_hidden(held, rows, others)
+    negatives = rng.random(right.shape) < NEGATIVES_PER_NODE / others.shape[1]
+    examples, enough = (others >= 0) & (right | negatives), right.sum() >= MIN_EXAMPLES
+    fold_of, odds = rng.integers(FOLDS, size=len(held.graph)), np.empty(right.shape)
 
-        # A node is tested by a ranker that saw no pair with that node at either end.
-        fold_of, odds = rng.integers(FOLDS, size=len(held.graph)), np.empty(right.shape)
-        for fold in range(FOLDS):
-            raise_if(should_stop)
-            tested = fold_of[rows] == fold
-            taught = examples & ~tested[:, None] & (fold_of[others] != fold)
-            odds[tested] = learn(features[taught], right[taught])(features[tested])
-        score = learn(features[examples], right[examples])
+    def learn(fold: int) -> Scorer:
+        """Learn from the pairs that have neither end in this fold, and score the fold's nodes."""
+        raise_if(should_stop)
+        tested = fold_of[rows] == fold
+        taught = examples & ~tested[:, None] & (fold_of[others] != fold)
+        with one_blas_thread():
+            score = _fit(features[taught], right[taught]) if enough else rule_of_thumb
+            odds[tested] = score(features[tested])
+        return score
+
+    *_, score = thread_map(learn, range(FOLDS + 1))  # the last fold is empty, so it learns from all
 
     asked = held.asked
     found = _is_hidden(held, asked, _best(others, odds, count)[0][: len(asked)])
