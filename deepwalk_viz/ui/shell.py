@@ -31,6 +31,10 @@ ICON, LOGO = ((_FOLDER / name).read_text() for name in ("icon.svg", "logo.svg"))
 STYLE = """<style>
 @media (min-width: 736px) { .stMainBlockContainer { padding-inline: 2.25rem; } }
 div:has(> .st-key-script) { display: none; }
+/* Streamlit's own download would let a spreadsheet run a name as a formula. Ours does not. */
+[data-testid=stElementToolbarButton]:has([aria-label^="Download as CSV"]) { display: none; }
+/* With no mouse, a table's tools never hide, and cover what is above it. */
+@media (hover: none) { .stDataFrame .stElementToolbar { display: none; } }
 </style>"""
 _SCRIPT = (_FOLDER / "page.js").read_text(encoding="utf-8")
 

@@ -88,6 +88,32 @@ def test_one_class_gets_the_nodes_most_like_it(page, app_url, tmp_path):
     assert set(downloaded(page, "CSV").id[:4]) == {"n0", "n1", "n4", "n5"}
 
 
+def test_a_table_has_no_download_that_would_run_a_name(page, app_url, tmp_path):
+    graph = dw.read_graph("from,to\n=1+1,b\nb,c\nc,=1+1\nc,d\n", labels={"b": "marked"})
+    dw.embed(graph, dimensions=4).save(tmp_path / "run.npz")
+    page.goto(f"{app_url}/graph?sample=karate")
+    page.locator("input[type=file]").first.set_input_files(tmp_path / "run.npz")
+    expect(page).not_to_have_url(re.compile("sample="))
+    page.get_by_role("link", name="Evaluate").first.click()
+    assert "'=1+1" in set(downloaded(page, "CSV").id)
+    page.get_by_test_id("stDataFrame").hover()
+    expect(button(page, "Fullscreen")).to_be_visible()
+    expect(button(page, "Download as CSV")).to_have_count(0)
+
+
+def test_scoring_can_be_stopped_and_started_again_with_the_attributes(slow_page, app_url):
+    page = slow_page
+    page.goto(f"{app_url}/evaluate?sample=flights&g=2&d=16")
+    page.get_by_text("Node attributes", exact=True).click()
+    expect(page.get_by_text("of the labels known, DeepWalk is")).to_be_visible()
+    button(page, "Stop").click()
+    expect(page.get_by_text(re.compile(r"Stopped after \d+ of"))).to_be_visible()
+    button(page, "Start again").click()
+    expect(page.get_by_text("A second opinion")).to_be_visible()
+    expect(page.get_by_text("Stopped after")).to_have_count(0)
+    assert "Attributes" in set(downloaded(page, "This table").Method)
+
+
 def test_reproduce_takes_a_mat_file(slow_page, app_url, tmp_path):
     page = slow_page
     network = nx.to_scipy_sparse_array(nx.planted_partition_graph(2, 50, 0.3, 0.02, seed=0))

@@ -247,7 +247,8 @@ def test_compare_with_another_seed_and_with_a_saved_part(slow_page, app_url, kar
     expect(page.locator(".dw-scatter")).to_have_attribute("data-points", "14")
 
 
-def test_newcomers_settle_and_can_be_kept(page, app_url, tmp_path):
+def test_newcomers_settle_and_can_be_kept(slow_page, app_url, tmp_path):
+    page = slow_page
     page.goto(f"{app_url}/explore?sample=karate&tab=Grow+the+graph")
     page.get_by_label("New edges, one a line").fill(" ")
     button(page, "Add them").click()

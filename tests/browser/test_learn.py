@@ -163,6 +163,14 @@ def test_on_a_phone_nothing_covers_a_chart_and_a_swipe_over_it_scrolls(new_page,
     page.wait_for_function("document.querySelector('.stMain').scrollTop > 100", timeout=10_000)
 
 
+def test_on_a_phone_a_tables_tools_cover_nothing(new_page, app_url):
+    page = new_page(viewport=PHONE, has_touch=True, is_mobile=True)
+    page.goto(f"{app_url}/graph?sample=karate")
+    expect(page.get_by_test_id("stDataFrame")).to_be_visible()
+    expect(page.locator(".stDataFrame .stElementToolbar")).to_be_attached()
+    expect(page.locator(".stDataFrame .stElementToolbar")).to_be_hidden()
+
+
 def test_a_room_behind_a_path_prefix(new_page):
     settings = {
         "STREAMLIT_SERVER_ADDRESS": "0.0.0.0",

@@ -13,7 +13,7 @@ from deepwalk_viz.evaluation.verdict import compare_runs
 from deepwalk_viz.params import PARAMETERS
 from deepwalk_viz.ui import shell, state
 from deepwalk_viz.ui.jobs import job_result
-from deepwalk_viz.ui.widgets import mirror, show_table, show_verdict
+from deepwalk_viz.ui.widgets import download, mirror, show_table, show_verdict
 
 SPLITS = 3
 
@@ -24,12 +24,16 @@ def show() -> None:
     runs = state.run_history()
     if len(runs) < 2:
         st.info("Your runs are listed here. Train two, and compare them side by side.")
-        st.page_link(shell.page("playground"), label="Go to the Playground")
+        st.page_link(
+            shell.page("playground"), label="Go to the Playground", icon=":material/play_circle:"
+        )
     if not runs or not job_result(("history", *runs), lambda _: list(map(_score, runs)), "Scoring"):
         return
     if len(runs) >= 2:
         _side_by_side(runs)
-    show_table(pd.DataFrame({"Run": str(n), **_facts(run)} for n, run in enumerate(runs, 1)))
+    table = pd.DataFrame({"Run": str(n), **_facts(run)} for n, run in enumerate(runs, 1))
+    show_table(table)
+    download("This table", table, "history")
     st.caption(f"F1 is the mean of {SPLITS} splits, the same for every run on a graph.")
 
 
