@@ -94,6 +94,7 @@ def links() -> None:
     means = means.rename(index=LINK_METHODS, columns=TRIAL_METRICS).rename_axis("Method")
     formats = dict.fromkeys(means, st.column_config.NumberColumn(format="%.3f", alignment="left"))
     scores.show_whole(means.reset_index(), "link-prediction", formats)
+    st.caption("This tests the vectors alone. Explore's suggested links add paths and popularity.")
 
 
 here = state.workspace()

@@ -13,6 +13,7 @@ from deepwalk_viz.evaluation.protocol import MAX_REPEATS, check_seed, choose_fra
 from deepwalk_viz.evaluation.scoring import classify, guess, make_split, require_labels, tally
 from deepwalk_viz.graph import Graph
 from deepwalk_viz.params import whole_number
+from deepwalk_viz.report import count
 
 CONFUSION_CLASSES = 30
 
@@ -95,13 +96,14 @@ def break_down(
 def label_notes(graph: Graph, fraction: float) -> list[str]:
     """What a reader of the scores should know about the labels."""
     labels = require_labels(graph.labels)
-    counts = {
-        "Nodes without a label, which are predicted but not scored": to_predict(graph).sum(),
-        "Labelled nodes without edges, which count although nothing was learnt about them": (
-            graph.degrees[labels.labelled] == 0
-        ).sum(),
-        "Classes so small that the known labels often miss them, which lowers Macro-F1": (
-            (labels.sizes > 0) & ((labels.sizes == 1) | ((1 - fraction) ** labels.sizes > 0.1))
-        ).sum(),
+    unlabelled = int(to_predict(graph).sum())
+    isolated = int((graph.degrees[labels.labelled] == 0).sum())
+    missed = (labels.sizes == 1) | ((1 - fraction) ** labels.sizes > 0.1)
+    rare = int((missed & (labels.sizes > 0)).sum())
+    notes = {
+        f"The scores leave out {count(unlabelled, 'node')} without a label.": unlabelled,
+        f"Nothing was learnt about {count(isolated, 'scored node')} without edges.": isolated,
+        f"The known labels often miss {count(rare, 'small class', 'small classes')}, which lowers "
+        "Macro-F1.": rare,
     }
-    return [f"{what}: {count:,}." for what, count in counts.items() if count]
+    return [note for note, number in notes.items() if number]

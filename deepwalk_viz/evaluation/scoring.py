@@ -86,7 +86,7 @@ def require_classes(labels: Labels | None) -> Labels:
     if labels and _classes_used(labels) == 1:
         raise InputError(
             "Two classes are needed, and the labelled nodes have only one. Label some nodes of "
-            "another class, or list the nodes most like the marked ones with similar(basket=...)."
+            "another class, or give the marked ones to similar as a basket, to find more like them."
         )
     return require_labels(labels)
 

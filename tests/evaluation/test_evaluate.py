@@ -171,7 +171,8 @@ def test_rare_classes_and_unlabelled_nodes_are_handled_and_mentioned(make_graph,
     graph = make_graph(nx.path_graph(100), classes)
     found = break_down(make_run(graph, np.eye(100)), 0.5, 2)
     assert found.confusion.index[-1] == "(11 smaller)" and found.confusion.sum(axis=None) == 90
-    assert [note.split(": ")[1] for note in label_notes(graph, 0.5)] == ["10.", "40."]
+    unlabelled, rare = label_notes(graph, 0.5)
+    assert "10 nodes without a label" in unlabelled and "40 small classes" in rare
 
 
 def test_unlabelled_nodes_get_their_community(run, relabel):
