@@ -58,6 +58,8 @@ def looking(embedding: dw.Embedding) -> Cells:
     from sklearn.decomposition import PCA
     from umap import UMAP
 
+    from deepwalk_viz.explore.umap_worker import MAX_FOR_EXACT_NEIGHBOURS
+
     graph, vectors, keyed = embedding.graph, embedding.vectors, embedding.to_keyed_vectors()
     network = graph.to_networkx() if len(graph) < LARGE else None
 
@@ -69,7 +71,7 @@ def looking(embedding: dw.Embedding) -> Cells:
 
     for metric in ("cosine", "euclidean"):  # compiles the peer's search for neighbours, and ours
         plain_umap(vectors[:5_000], metric)
-    dw.project(embedding, rows=np.arange(100))
+    dw.project(embedding, rows=np.arange(min(len(graph), MAX_FOR_EXACT_NEIGHBOURS + 1)))
     springs = partial(nx.spring_layout, network) if len(graph) <= 300 else None
     louvain = network and partial(nx.community.louvain_communities, network)
     yield "layout and walk player", cell(layout, springs)
