@@ -76,6 +76,8 @@ class UmapProcess:
             command = [sys.executable, "-P", "-m", "deepwalk_viz.explore.umap_worker"]
             # Threads that spin while they wait would take the cores from the trainer.
             quiet = {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "16"}
+            # It ends by being killed. Python then frees its locks, and need not say so.
+            quiet["PYTHONWARNINGS"] = "ignore:resource_tracker"
             environment = os.environ | quiet | {"PYTHONPATH": os.pathsep.join(sys.path)}
             pipe = subprocess.PIPE
             self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment)

@@ -177,3 +177,17 @@ print(counts[0] < counts[1], counts[1] == counts[2] == loaded())
 
 def test_the_warm_up_covers_the_kernels_of_every_size():
     assert output_of(WARMED).split() == ["True", "True"]
+
+
+def test_a_script_ends_in_silence_where_processes_are_not_forked(tmp_path):
+    """As on macOS, and on Linux from Python 3.14."""
+    (tmp_path / "sitecustomize.py").write_text(
+        "import multiprocessing; multiprocessing.set_start_method('spawn')"
+    )
+    script = (
+        "import numpy as np; from deepwalk_viz.explore.umap_process import umap_points;"
+        "umap_points(np.random.default_rng(0).random((100, 8)))"
+    )
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    ended = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)
+    assert (ended.returncode, ended.stderr) == (0, b"")
